@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(bbc VERSION 0.1.0 DESCRIPTION "An ahead-of-time type compiler for ONNX" LANGUAGES CXX)
+
+option(BBC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(BBC_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_package(absl CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX 1.22 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(BBC_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(proto)
+add_subdirectory(src)
+add_subdirectory(tools)
+if(BBC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

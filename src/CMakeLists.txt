@@ -1,0 +1,21 @@
+# One static library a folder. docs/architecture.md says which may use which.
+function(bbc_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
+  add_library(bbc_${name} STATIC ${sources})
+  target_link_libraries(bbc_${name} PUBLIC ${ARGN})
+endfunction()
+
+bbc_layer(base fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
+          absl::inlined_vector absl::function_ref absl::strings)
+target_include_directories(bbc_base PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+bbc_layer(diag bbc_base)
+bbc_layer(dims bbc_base)
+bbc_layer(types bbc_dims)
+bbc_layer(ir bbc_types bbc_diag)
+bbc_layer(bindings bbc_types bbc_diag bbc_proto)
+bbc_layer(solve bbc_ir)
+bbc_layer(rules bbc_solve)
+bbc_layer(onnx bbc_solve ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf Threads::Threads)
+bbc_layer(passes bbc_solve bbc_bindings)
+bbc_layer(report bbc_ir)
+bbc_layer(driver bbc_rules bbc_onnx bbc_passes bbc_report)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <array>
+
+#include "diag/check.h"
+
+namespace bbc::core::checks {
+
+inline constexpr std::array<const Check*, 0> kLoadChecks = {};
+
+}  // namespace bbc::core::checks

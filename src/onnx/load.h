@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "diag/findings.h"
+#include "ir/model.h"
+
+namespace bbc::core {
+
+// Both report what is wrong with the structure and still give a model, with the nodes and values
+// at fault marked. They give nothing if the input is no model at all.
+
+// Maps the file. One named *.onnxtxt is read as ONNX text.
+std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings);
+
+// `name` stands in for the path: its extension picks the syntax, and external data is looked for
+// beside it.
+std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
+                                      Findings& findings);
+
+}  // namespace bbc::core

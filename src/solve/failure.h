@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diag/check.h"
+
+namespace bbc::core {
+
+// Why a node cannot run. Thrown by rules and caught by the solver, which adds the place, the node
+// with its operand types, and where the operands came from.
+struct Failure {
+  const Check* check = nullptr;
+  std::string message;  // Shows the offending sizes, and no names: the excerpt has those.
+  std::string help;     // What to do. If empty, the check's explanation is used.
+  std::vector<std::string> notes;
+};
+
+}  // namespace bbc::core

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/model.h"
+#include "solve/rule.h"
+
+namespace bbc::core {
+
+// One unknown that many nodes share, such as a port of a slot.
+struct SharedType {
+  TypeSet types;
+  std::string origin;  // Completes "it comes from ...".
+};
+
+// What the bindings say of an input, in place of its declaration.
+struct InputOverride {
+  TypeSet types;
+  std::optional<std::vector<DeclaredDim>> shape;
+};
+
+// What the earlier passes hand the solver, beside the model.
+struct Problem {
+  std::vector<SharedType> shared_types;
+
+  // Rules for single nodes, which take the place of their op's rule. Each gets the rule that it
+  // displaces, which may be empty. `node_rules` is empty, or has an entry for every node.
+  using NodeRule = std::function<void(RuleContext&, const Rule& op_rule)>;
+  using NodeRuleId = Id<struct NodeRuleTag>;
+  IdVector<NodeRuleId, NodeRule> rules;
+  IdVector<NodeId, NodeRuleId> node_rules;
+
+  // For the output of a value-preserving op, the first value of its chain; none for the others.
+  IdVector<ValueId, ValueId> same_as;
+
+  // Inputs of the main graph, or of the functions of a recording that nothing calls.
+  std::map<ValueId, InputOverride> inputs;
+  // By the name of the symbol or by the model's own spelling.
+  std::map<std::string, std::int64_t, std::less<>> fixed_dims;
+};
+
+}  // namespace bbc::core

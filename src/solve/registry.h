@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ir/model.h"
+#include "solve/rule.h"
+
+namespace bbc::core {
+
+// Makes a rule from the one that was in force, which is empty if the op had none.
+using RulePatch = std::function<Rule(Rule previous)>;
+
+// The rules of one Compiler. It is filled once, and then only read.
+class RuleRegistry {
+ public:
+  // Our own rule for some ops, at every opset. It runs after the op's schema, if there is one.
+  void Add(std::string_view domain, std::initializer_list<std::string_view> names,
+           const Rule& rule);
+  // Answers for ops that have a schema and no rule of ours.
+  void SetFallback(Rule rule) { fallback_ = std::move(rule); }
+  // Output 0 of this op is its input 0. A rule, if the op has one, types its other ports.
+  void MarkValuePreserving(std::string_view domain, std::string_view name);
+  // Adds, replaces or wraps. The previous rule includes the checks of the schema.
+  void Patch(std::string_view domain, std::string_view name, RulePatch patch);
+
+  // Empty if nothing is known of the op.
+  Rule Resolve(const Op& op) const;
+  bool HasOwnRule(std::string_view domain, std::string_view name) const;
+  bool IsValuePreserving(const Op& op) const;
+  const Rule& fallback() const { return fallback_; }
+  // The domain and name of each op that has a rule of ours, sorted.
+  std::vector<std::pair<std::string, std::string>> OwnOps() const;
+
+ private:
+  struct Entry {
+    Rule own;
+    bool value_preserving = false;
+    std::vector<RulePatch> patches;
+  };
+
+  Entry& EntryFor(std::string_view domain, std::string_view name);
+  const Entry* Find(std::string_view domain, std::string_view name) const;
+
+  std::map<std::pair<std::string, std::string>, Entry> entries_;
+  Rule fallback_;
+};
+
+}  // namespace bbc::core

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dims/env.h"
+#include "ir/model.h"
+#include "types/fact.h"
+
+namespace bbc::core {
+
+// In a function that is called in several ways, what holds at every call.
+struct SolvedValue {
+  TypeId type = kAnyType;  // Concrete, or the lowest abstract node that covers what is possible.
+  const Fact* fact = nullptr;
+  bool poisoned = false;   // It follows from an error that was reported: say no more about it.
+  bool unreached = false;  // In a dead branch, or in a function that nothing calls.
+};
+
+// A condition on input sizes, and the first node that brought it up.
+struct SizeCondition {
+  Cond condition;
+  NodeId node;
+};
+
+struct InputDim {
+  std::string declared_name;  // As the model or the bindings spell it; empty if anonymous.
+  std::string name;           // The identifier that formulas use.
+  Dim dim;                    // Its symbol, or the number that it was fixed to.
+  ValueId input;              // Where it first appears.
+  int axis = 0;
+};
+
+// Where a value's lattice type was decided.
+struct TypeOrigin {
+  ValueId value;    // An input, a weight or a declaration; or the port that `node` constrains.
+  NodeId node;      // The node whose rule narrowed it.
+  int shared = -1;  // Index in `Solution::shared_origins`.
+};
+
+// What the solver found. Dims are simplified by the requirements, except in the inputs' shapes.
+struct Solution {
+  // What was learned is forgotten again, so conditions can be examined on their own.
+  std::unique_ptr<DimEnv> env = std::make_unique<DimEnv>();
+  std::unique_ptr<FactTable> facts = std::make_unique<FactTable>();
+
+  IdVector<ValueId, SolvedValue> values;
+  IdVector<ValueId, TypeOrigin> type_origins;
+  std::vector<InputDim> input_dims;
+  std::vector<SizeCondition> requirements;
+  std::vector<SizeCondition> assumptions;
+
+  std::vector<TypeId> shared_types;  // As Problem::shared_types.
+  std::vector<std::string> shared_origins;
+  // Nodes that left a shape unknown although their operands had theirs, and why.
+  std::map<NodeId, std::string_view> first_unknowns;
+  std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
+  std::vector<OpId> unknown_ops;
+  std::vector<NodeId> failed_nodes;  // In the order in which their errors were reported.
+};
+
+// "f32[batch, 3]"
+std::string DescribeValue(const Lattice& lattice, const Solution& solution, ValueId value);
+
+}  // namespace bbc::core

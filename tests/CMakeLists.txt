@@ -1,0 +1,13 @@
+find_package(GTest CONFIG REQUIRED)
+
+# One program for each folder of src, linked against that layer alone.
+foreach(layer base diag dims types ir bindings solve rules onnx passes report driver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*_test.cc)
+  if(sources)
+    add_executable(${layer}_test ${sources})
+    target_include_directories(${layer}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${layer}_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${layer}_test PRIVATE bbc_${layer} GTest::gmock_main)
+    add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
+  endif()
+endforeach()

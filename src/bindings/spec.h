@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -75,6 +76,8 @@ struct OpSpec {
   Place place;
 };
 
+class SpecSource;
+
 struct Spec {
   std::vector<SlotSpec> slots;
   std::map<std::string, DimSpec> dims;
@@ -83,6 +86,7 @@ struct Spec {
   std::vector<OpSpec> ops;
   std::optional<TargetSpec> target;
   std::map<std::string, Level> rules;
+  std::shared_ptr<const SpecSource> source;  // The text that it was read from, if any.
 };
 
 }  // namespace bbc::core

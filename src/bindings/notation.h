@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "bindings/spec.h"
+
+// The short notations that spec.json and the command line share.
+namespace bbc::core {
+
+struct NotationError {
+  std::size_t offset = 0;  // In the text that was given.
+  std::string message;
+  std::string help;
+};
+
+template <typename T>
+using Parsed = std::variant<T, NotationError>;
+
+// "8" or "1..512".
+Parsed<DimSpec> ParseDimSizes(std::string_view text);
+std::string ToString(const DimSpec& dim);
+
+struct DimBinding {
+  std::string name;
+  DimSpec sizes;
+};
+// "batch=8" or "sequence=1..512", as `--dim` takes it.
+Parsed<DimBinding> ParseDimBinding(std::string_view text);
+
+// "tensor.f32[batch, 3, _]". The type or the shape may be left out.
+Parsed<InputSpec> ParseInputType(std::string_view text);
+std::string ToString(const InputSpec& input);
+
+}  // namespace bbc::core

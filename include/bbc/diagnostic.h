@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
+
+#include "bbc/export.h"
 
 // Strings here hold a model's names byte for byte. Escape them before display, as bbc/report.h
 // does.
@@ -44,5 +47,14 @@ struct Diagnostic {
   std::string help;
   int count = 1;  // How many places have this same fault; `place` is the first.
 };
+
+// Numbered as the exit codes of the CLI.
+enum class Status : std::uint8_t {
+  kOk,
+  kErrors,       // The model or its bindings have errors.
+  kCouldNotRun,  // A file could not be opened or written, or memory ran out.
+};
+
+BBC_API Status StatusOf(std::span<const Diagnostic> diagnostics);
 
 }  // namespace bbc

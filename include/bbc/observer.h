@@ -1,7 +1,10 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
+#include <map>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -38,6 +41,33 @@ class BBC_API Observer {
   // Remarks are built only if some observer wants them.
   virtual bool WantsRemarks() const { return false; }
   virtual void OnRemark(const Remark& /*remark*/) {}
+};
+
+// This and RemarkCollector may watch many compilations at once.
+class BBC_API RemarkCounter final : public Observer {
+ public:
+  bool WantsRemarks() const override { return true; }
+  void OnRemark(const Remark& remark) override;
+
+  // By "pass/name".
+  std::map<std::string, std::size_t> counts() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::size_t> counts_;
+};
+
+class BBC_API RemarkCollector final : public Observer {
+ public:
+  bool WantsRemarks() const override { return true; }
+  void OnRemark(const Remark& remark) override;
+
+  // Hands over the remarks collected so far, in order of arrival.
+  std::vector<Remark> Take();
+
+ private:
+  std::mutex mutex_;
+  std::vector<Remark> remarks_;
 };
 
 }  // namespace bbc

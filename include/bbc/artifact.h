@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "bbc/export.h"
+#include "bbc/typed_model.h"
+
+namespace bbc {
+
+// A model that bbc compiled earlier, read back without solving it again.
+class BBC_API Artifact : public TypedModel {
+ public:
+  static Artifact Load(const std::filesystem::path& path);
+  // `name` stands for the path: in diagnostics, and to find external weights.
+  static Artifact LoadBytes(std::string bytes, const std::filesystem::path& name = "model.onnx");
+
+ private:
+  using TypedModel::TypedModel;
+};
+
+}  // namespace bbc

@@ -1,0 +1,14 @@
+#pragma once
+
+// The whole library but its renderers, which are in bbc/report.h. docs/library.md is the manual.
+
+// IWYU pragma: begin_exports
+#include "bbc/artifact.h"
+#include "bbc/bindings.h"
+#include "bbc/compiler.h"
+#include "bbc/diagnostic.h"
+#include "bbc/observer.h"
+#include "bbc/result.h"
+#include "bbc/rule.h"
+#include "bbc/version.h"
+// IWYU pragma: end_exports

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bbc/bindings.h"
+#include "bbc/diagnostic.h"
+#include "bbc/export.h"
+#include "bbc/observer.h"
+#include "bbc/result.h"
+#include "bbc/rule.h"
+
+namespace onnx {
+class ModelProto;
+}
+
+namespace bbc {
+
+namespace core {
+struct CompilerOptions;
+struct CompilerState;
+}  // namespace core
+
+using Observers = std::vector<std::shared_ptr<Observer>>;
+
+// Runs after the fixed passes, if they found no error, and returns diagnostics of its own.
+using ExtraStage = std::function<std::vector<Diagnostic>(const Result& result)>;
+
+// Immutable, cheap to copy, and usable from many threads at once. It never prints or throws: a
+// callback that throws and a lack of memory become diagnostics.
+class BBC_API Compiler {
+ public:
+  explicit Compiler(const Bindings& bindings = Bindings());
+
+  // What is wrong with the bindings themselves. Every Result repeats it; if there is an error
+  // here, no model is read.
+  bool ok() const;
+  const std::vector<Diagnostic>& diagnostics() const;
+
+  // `observers` watch this one compilation, after those of the builder.
+  Result Compile(const std::filesystem::path& path, const Observers& observers = {}) const;
+  Result Compile(const onnx::ModelProto& model, const Observers& observers = {}) const;
+  // `name` stands for the path: in diagnostics, to find external weights, and, if it ends in
+  // .onnxtxt, to say that the bytes are ONNX text.
+  Result CompileBytes(std::string bytes, const std::filesystem::path& name = "model.onnx",
+                      const Observers& observers = {}) const;
+
+ private:
+  friend class CompilerBuilder;
+  explicit Compiler(std::shared_ptr<const core::CompilerState> state);
+
+  std::shared_ptr<const core::CompilerState> state_;
+};
+
+// Rules apply in the order given, on top of the built-in ones and those of the bindings. The
+// default domain is "".
+class BBC_API CompilerBuilder {
+ public:
+  CompilerBuilder& SetBindings(const Bindings& bindings);
+  // Lets slot outputs and denoted values end at abstract types.
+  CompilerBuilder& SetPermissive(bool permissive);
+
+  // If the op has a rule already, `rule` gets only the nodes that it refuses.
+  CompilerBuilder& AddRule(std::string_view domain, std::string_view op, Rule rule);
+  CompilerBuilder& ReplaceRule(std::string_view domain, std::string_view op, Rule rule);
+  CompilerBuilder& WrapRule(std::string_view domain, std::string_view op, RuleWrapper wrapper);
+  // The op's first output is its first input.
+  CompilerBuilder& MarkValuePreserving(std::string_view domain, std::string_view op);
+
+  // Both are called on every thread that compiles.
+  CompilerBuilder& AddObserver(std::shared_ptr<Observer> observer);
+  CompilerBuilder& AddStage(std::string_view name, ExtraStage stage);
+
+  Compiler Build() const;
+
+ private:
+  friend struct core::CompilerOptions;
+
+  std::shared_ptr<core::CompilerOptions> state_;  // Copied before a change if it is shared.
+  bool out_of_memory_ = false;
+};
+
+}  // namespace bbc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bbc/export.h"
+#include "bbc/inspection.h"
+#include "bbc/typed_model.h"
+
+namespace bbc {
+
+// Told how far the copying of weights has come.
+using Progress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;
+
+// What one compilation found. After an error, it still holds all that could be derived.
+class BBC_API Result : public TypedModel {
+ public:
+  // Facts about the artifact that are no fault, such as why a recording gets no passport.
+  std::vector<std::string> notes() const;
+  Inspection Inspect() const;
+  // Why a value has its type and shape. The value itself comes first.
+  std::vector<ChainLink> Explain(std::size_t value) const;
+  // A spec.json with the model's slots, dims and unknown ops. Nothing if no model was loaded.
+  std::optional<std::string> StartingSpec() const;
+
+  // Neither gives anything unless ok(). A failure of their own is added to diagnostics().
+
+  // External weights keep their locations, and are not copied.
+  std::optional<std::string> ArtifactBytes();
+  // Writes atomically, taking external weights along.
+  bool WriteArtifact(const std::filesystem::path& path, const Progress& progress = nullptr);
+
+ private:
+  friend class Compiler;
+  using TypedModel::TypedModel;
+};
+
+}  // namespace bbc

@@ -1,0 +1,192 @@
+#include "rules/signature/overloads.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "diag/checks/solve.h"
+#include "fmt/format.h"
+#include "ir/locate.h"
+
+namespace bbc::core {
+namespace {
+
+// What a trial showed of a candidate that does not refuse the node.
+struct OverloadFit {
+  std::size_t candidate = 0;
+  Cond when{true};             // The sizes at which it fits.
+  std::vector<TypeSet> types;  // Of the inputs, then the outputs.
+  std::vector<Fact> outputs;
+};
+
+std::vector<Port> PortsOfNode(const RuleContext& context) {
+  std::vector<Port> ports;
+  for (int i = 0; i < context.input_count(); ++i) ports.push_back(In(i));
+  for (int i = 0; i < context.output_count(); ++i) ports.push_back(Out(i));
+  std::erase_if(ports, [&](Port port) { return !context.Has(port); });
+  return ports;
+}
+
+class OverloadChoice {
+ public:
+  OverloadChoice(const Rule& previous, std::span<const Signature> signatures, UnreadSize unread,
+                 RuleContext& context)
+      : previous_(previous),
+        signatures_(signatures),
+        unread_(unread),
+        context_(context),
+        ports_(PortsOfNode(context)) {
+    for (const Port port : ports_) {
+      if (port.output) continue;
+      types_open_ = types_open_ || !context.Types(port).only();
+      ranks_open_ = ranks_open_ || !context.InputShape(port.index).ranked();
+    }
+  }
+
+  void Run() {
+    for (std::size_t candidate = previous_ ? 0 : 1; candidate <= signatures_.size(); ++candidate) {
+      if (!fits_.empty() && IsCertain(fits_.back())) break;
+      Try(candidate);
+    }
+    if (fits_.empty()) throw NoneFits();
+    if (fits_.size() == 1 || KeepsPrevious()) {
+      Apply(fits_[0].candidate, context_);
+    } else {
+      ApplyCommonPart();
+    }
+  }
+
+ private:
+  // Candidate 0 is the previous rule; the signatures count from 1.
+  void Apply(std::size_t candidate, RuleContext& context) const {
+    if (candidate == 0) {
+      previous_(context);
+    } else {
+      ApplySignature(signatures_[candidate - 1], unread_, context);
+    }
+  }
+
+  bool IsCertain(const OverloadFit& fit) const {
+    return !types_open_ && fit.when.is_true() && (fit.candidate == 0 || !ranks_open_);
+  }
+
+  void Try(std::size_t candidate) {
+    OverloadFit fit{.candidate = candidate};
+    bool shadowed = false;
+    std::vector<Cond> undecided;
+    std::optional<Failure> failure = context_.Trial([&](RuleContext& trial) {
+      Apply(candidate, trial);
+      for (const Port port : ports_) fit.types.push_back(trial.Types(port));
+      for (int i = 0; i < trial.output_count(); ++i) fit.outputs.push_back(trial.Output(i));
+      // An earlier candidate may fit at all the sizes at which this one does.
+      shadowed = !types_open_ && !ranks_open_ &&
+                 std::ranges::any_of(fits_, [](const OverloadFit& earlier) {
+                   return Prove(earlier.when) == Truth::kYes;
+                 });
+    });
+    if (failure) {
+      refusals_.emplace_back(candidate, std::move(failure->message));
+    } else if (!shadowed) {
+      for (const Cond condition : undecided) fit.when = And(fit.when, condition);
+      fits_.push_back(std::move(fit));
+    }
+  }
+
+  Failure NoneFits() const {
+    Failure failure{
+        .check = &checks::kNoMatchingSignature,
+        .message = fmt::format("no signature of {} fits this node", QualifiedName(context_.op())),
+        .help = "change the operands, or add a signature under `ops` in spec.json"};
+    for (const auto& [candidate, why] : refusals_) {
+      const std::string name =
+          candidate == 0 ? "the op's own rule"
+                         : DescribeSignature(signatures_[candidate - 1], context_.lattice());
+      failure.notes.push_back(fmt::format("{} does not fit: {}", name, why));
+    }
+    return failure;
+  }
+
+  Shape CommonShape(int output) const {
+    Shape shape = fits_[0].outputs[output].shape;
+    for (const OverloadFit& fit : fits_) shape = Join(shape, fit.outputs[output].shape);
+    return shape;
+  }
+
+  TypeSet CommonTypes(std::size_t port) const {
+    TypeSet types;
+    for (const OverloadFit& fit : fits_) types = types | fit.types[port];
+    return types;
+  }
+
+  bool CommonPartLosesNothing() const {
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (CommonTypes(i) != fits_[0].types[i]) return false;
+      if (!ports_[i].output) continue;
+      const int output = ports_[i].index;
+      if (fits_[0].outputs[output] != Fact{.shape = CommonShape(output)}) return false;
+    }
+    return true;
+  }
+
+  // Widening must not cost a node what the previous rule knew of it. Other sizes run too now, so
+  // what that rule required is only assumed.
+  bool KeepsPrevious() {
+    return fits_[0].candidate == 0 && !types_open_ && !CommonPartLosesNothing() &&
+           context_.Assume(fits_[0].when);
+  }
+
+  void ApplyCommonPart() {
+    Cond any_fits(false);
+    for (const OverloadFit& fit : fits_) any_fits = Or(any_fits, fit.when);
+    context_.Require(any_fits, [&] { return NoneFits(); });
+    for (std::size_t i = 0; i < ports_.size(); ++i) context_.Narrow(ports_[i], CommonTypes(i));
+    for (int i = 0; i < context_.output_count(); ++i) {
+      const Form form = fits_[0].outputs[i].form;
+      const bool same_form = std::ranges::all_of(
+          fits_, [&](const OverloadFit& fit) { return fit.outputs[i].form == form; });
+      context_.SetOutput(i, same_form ? Fact{.shape = CommonShape(i), .form = form}
+                                      : Fact{.form = Form::Unknown()});
+    }
+    context_.GiveUp("several signatures may fit");
+    if (types_open_) context_.Defer();
+  }
+
+  const Rule& previous_;
+  std::span<const Signature> signatures_;
+  UnreadSize unread_;
+  RuleContext& context_;
+  std::vector<Port> ports_;
+  bool types_open_ = false;
+  bool ranks_open_ = false;
+  std::vector<OverloadFit> fits_;
+  std::vector<std::pair<std::size_t, std::string>> refusals_;
+};
+
+// With nothing to choose from, a failure keeps its own check and the origins of its types.
+void ApplyOnlySignature(const Signature& signature, UnreadSize unread, RuleContext& context) {
+  try {
+    ApplySignature(signature, unread, context);
+  } catch (Failure& failure) {
+    failure.notes.push_back("its signature is " + DescribeSignature(signature, context.lattice()));
+    throw;
+  }
+}
+
+}  // namespace
+
+Rule Overloads(Rule previous, std::vector<Signature> signatures, UnreadSize unread) {
+  if (signatures.empty()) return previous;
+  if (!previous && signatures.size() == 1) {
+    return [signature = std::move(signatures[0]), unread](RuleContext& context) {
+      ApplyOnlySignature(signature, unread, context);
+    };
+  }
+  return [previous = std::move(previous), signatures = std::move(signatures), unread](
+             RuleContext& context) { OverloadChoice(previous, signatures, unread, context).Run(); };
+}
+
+}  // namespace bbc::core

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "bbc/diagnostic.h"
 #include "bindings/spec.h"
 
 // The short notations that spec.json and the command line share.
@@ -33,5 +36,9 @@ Parsed<DimBinding> ParseDimBinding(std::string_view text);
 // "tensor.f32[batch, 3, _]". The type or the shape may be left out.
 Parsed<InputSpec> ParseInputType(std::string_view text);
 std::string ToString(const InputSpec& input);
+
+// The values of `rules`, in the order of Level.
+inline constexpr std::array<std::string_view, 3> kLevelNames = {"off", "warn", "error"};
+std::optional<Level> ParseLevel(std::string_view name);
 
 }  // namespace bbc::core

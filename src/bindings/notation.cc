@@ -1,0 +1,121 @@
+#include "bindings/notation.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "fmt/format.h"
+#include "fmt/ranges.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr std::string_view kInputExample = "an input reads like `tensor.f32[batch, 3, _]`";
+
+std::optional<std::int64_t> ParsePlainSize(std::string_view text) {
+  std::int64_t size = 0;
+  if (!absl::SimpleAtoi(text, &size) || size < 0) return std::nullopt;
+  return size;
+}
+
+// A model's dim can have any name, so only what reads as a number or a formula is refused.
+std::optional<InputSpec::Axis> ParseInputAxis(std::string_view text) {
+  if (text == "_" || text == "?") return InputSpec::Axis{};
+  if (const auto size = ParsePlainSize(text)) return InputSpec::Axis{.size = size};
+  if (text.empty() || absl::ascii_isdigit(text[0]) || absl::StrContains("-.", text[0]) ||
+      text.find_first_of("+*/%()[]=") != std::string_view::npos || absl::StrContains(text, " - ")) {
+    return std::nullopt;
+  }
+  return InputSpec::Axis{.name = std::string(text)};
+}
+
+}  // namespace
+
+Parsed<DimSpec> ParseDimSizes(std::string_view text) {
+  const std::size_t dots = text.find("..");
+  const auto min = ParsePlainSize(text.substr(0, dots));
+  const auto max = dots == std::string_view::npos ? min : ParsePlainSize(text.substr(dots + 2));
+  if (!min || !max) {
+    return NotationError{
+        .offset = min ? dots + 2 : 0,
+        .message = fmt::format("`{}` is neither a size nor a range of sizes", text),
+        .help = "write a whole number such as 8, or a range with both ends such as 1..512"};
+  }
+  if (*min > *max) {
+    return NotationError{.message = fmt::format("the range {}..{} is empty", *min, *max),
+                         .help = fmt::format("write {}..{}", *max, *min)};
+  }
+  return DimSpec{.min = *min, .max = *max};
+}
+
+std::string ToString(const DimSpec& dim) {
+  return dim.fixed() ? fmt::to_string(dim.min) : fmt::format("{}..{}", dim.min, dim.max);
+}
+
+Parsed<DimBinding> ParseDimBinding(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  const std::string_view name = absl::StripAsciiWhitespace(text.substr(0, equals));
+  if (equals == std::string_view::npos || name.empty()) {
+    return NotationError{.message = fmt::format("`{}` is not a name, `=` and a size", text),
+                         .help = "write `batch=8` or `sequence=1..512`"};
+  }
+  Parsed<DimSpec> sizes = ParseDimSizes(text.substr(equals + 1));
+  if (auto* error = std::get_if<NotationError>(&sizes)) {
+    error->offset += equals + 1;
+    return std::move(*error);
+  }
+  return DimBinding{.name = std::string(name), .sizes = std::get<DimSpec>(std::move(sizes))};
+}
+
+Parsed<InputSpec> ParseInputType(std::string_view text) {
+  const auto mistake = [](std::size_t offset, std::string message, std::string_view help) {
+    return NotationError{.offset = offset, .message = std::move(message), .help = std::string(help)};
+  };
+  text = absl::StripTrailingAsciiWhitespace(text);
+  if (text.empty()) return mistake(0, "this gives neither a type nor a shape", kInputExample);
+  const std::size_t open = text.find('[');
+  InputSpec input{.type = std::string(absl::StripAsciiWhitespace(text.substr(0, open)))};
+  if (open == std::string_view::npos) return input;
+  if (!text.ends_with(']')) return mistake(text.size(), "expected `]` at the end", kInputExample);
+
+  std::vector<std::string_view> words =
+      absl::StrSplit(text.substr(open + 1, text.size() - open - 2), ',');
+  if (absl::StripAsciiWhitespace(words.back()).empty()) words.pop_back();
+  std::vector<InputSpec::Axis>& axes = input.shape.emplace();
+  for (std::string_view word : words) {
+    word = absl::StripAsciiWhitespace(word);
+    std::optional<InputSpec::Axis> axis = ParseInputAxis(word);
+    if (!axis) {
+      return mistake(word.data() - text.data(),
+                     word.empty() ? "a dim is missing" : fmt::format("`{}` is not a dim", word),
+                     "write a size, a name, or `_` to keep the model's own dim");
+    }
+    axes.push_back(std::move(*axis));
+  }
+  return input;
+}
+
+std::string ToString(const InputSpec& input) {
+  if (!input.shape) return input.type;
+  std::vector<std::string> dims;
+  dims.reserve(input.shape->size());
+  for (const InputSpec::Axis& axis : *input.shape) {
+    dims.push_back(axis.size ? fmt::to_string(*axis.size) : axis.name);
+    if (dims.back().empty()) dims.back() = "_";
+  }
+  return fmt::format("{}[{}]", input.type, fmt::join(dims, ", "));
+}
+
+std::optional<Level> ParseLevel(std::string_view name) {
+  const auto* const found = std::ranges::find(kLevelNames, name);
+  if (found == kLevelNames.end()) return std::nullopt;
+  return static_cast<Level>(found - kLevelNames.begin());
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "rules/tensor/arithmetic.h"
+#include "solve/rule.h"
+
+// Floats computed from sizes. An operation on exact operands gives the float nearest to a Ratio.
+// Only when that is used again must it be exact, which assumes that the sizes are small enough;
+// so a size that is merely cast to scale some data assumes nothing.
+namespace bbc::core::tensor_rules {
+
+// An integer, or a float, as a float of this type.
+Element FloatOf(ElementType type, Dim value);
+Element RoundedTo(ElementType type, const Element& element);
+
+// The float's value with no rounding: the denominator is a constant power of two.
+std::optional<Ratio> ExactValue(RuleContext& context, const Element& element);
+// Rounded towards zero.
+Dim Truncated(RuleContext& context, const Element& element);
+
+Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a);
+Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const Element& a,
+                     const Element& b);
+
+}  // namespace bbc::core::tensor_rules

@@ -1,0 +1,93 @@
+// Pad and CenterCropPad.
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "diag/checks/solve.h"
+#include "rules/operands.h"
+#include "rules/tensor/families.h"
+#include "rules/tensor/sizes.h"
+
+namespace bbc::core::tensor_rules {
+namespace {
+
+// Every mode but `constant` copies from what is left of the axis after cropping.
+void RequireElementsToCopy(RuleContext& context, std::string_view mode, int axis, Dim before,
+                           Dim after) {
+  const Shape& input = context.InputShape(0);
+  const Dim widest = Max(before, after);
+  const Dim left = input[axis] + Min(before, 0) + Min(after, 0);
+  const Dim needed = mode == "reflect" ? widest + 1 : 1;
+  const Cond unused = Or(Le(widest, 0), IsEmpty(input.With(axis, 1)));
+  context.Require(Or(Ge(left, needed), unused), [&] {
+    return FailureOf(
+        checks::kInvalidOperand,
+        fmt::format("`{}` padding by {} needs a size of at least {}, but axis {} has {}", mode,
+                    widest, needed, axis, left),
+        "pad by less, or in mode `constant`");
+  });
+}
+
+Dim PaddedSize(RuleContext& context, std::string_view mode, int axis, Dim before, Dim after) {
+  if (!before.known() || !after.known()) return UnreadSize(context, 1, "padded");
+  const Dim size = context.InputShape(0)[axis];
+  if (before == 0 && after == 0) return size;
+  const Dim padded = size + before + after;
+  context.Require(Ge(padded, 0), [&] {
+    return FailureOf(checks::kInvalidOperand,
+                     fmt::format("pads of {} and {} remove more than the {} that axis {} has",
+                                 before, after, size, axis),
+                     "negative pads crop: crop by less");
+  });
+  if (mode != "constant") RequireElementsToCopy(context, mode, axis, before, after);
+  return padded;
+}
+
+void PadRule(RuleContext& context) {
+  const std::string_view mode = Choice(context, "mode", {"constant", "reflect", "edge", "wrap"});
+  RequireOneElement(context, 2, "constant_value");
+  const Shape& input = context.InputShape(0);
+  if (!input.ranked()) return KeepShape(context);
+  const std::optional<Ints> written =
+      context.Has(In(3)) ? InputInts(context, 3) : LeadingAxes(input.rank());
+  if (!written) {
+    context.GiveUp("the axes are not known");
+    return context.SetShape(0, Shape::OfRank(input.rank()));
+  }
+  const Ints axes = DistinctAxes(*written, input.rank());
+  const Dims pads = ReadList(context, context.opset() == 1 ? "paddings" : "pads", 1, 11)
+                        .items.value_or(Dims(2 * axes.size()));
+  RequireLength("pads", pads.size(), 2 * axes.size(),
+                "give the start of each padded axis, and then the end of each");
+  Dims dims = input.dims();
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const int axis = static_cast<int>(axes[i]);
+    dims[axis] = PaddedSize(context, mode, axis, pads[i], pads[axes.size() + i]);
+  }
+  context.SetShape(0, std::move(dims));
+}
+
+void CenterCropPadRule(RuleContext& context) {
+  RequireRankBetween(context, 1, 1, 1);
+  const Shape& input = context.InputShape(0);
+  const Shape sizes = ShapeOperand(context, 1, "cropped");
+  if (!input.ranked()) return context.SetShape(0, context.IntList("axes") ? Shape() : sizes);
+  const Ints axes = AxesOrAll(context, input.rank());
+  if (sizes.ranked()) RequireLength("shape", sizes.rank(), axes.size(), "give one size an axis");
+  Dims dims = input.dims();
+  for (int i = 0; i < std::ssize(axes); ++i) dims[axes[i]] = sizes[i];
+  context.SetShape(0, std::move(dims));
+}
+
+}  // namespace
+
+void AddPaddingRules(RuleRegistry& registry) {
+  registry.Add("", {"CenterCropPad"}, CenterCropPadRule);
+  registry.Add("", {"Pad"}, PadRule);
+}
+
+}  // namespace bbc::core::tensor_rules

@@ -104,21 +104,6 @@ void RotaryEmbedding(RuleContext& context) {
   KeepShape(context);
 }
 
-void TensorScatter(RuleContext& context) {
-  Choice(context, "mode", {"linear", "circular"});
-  const Shape& cache = context.InputShape(0);
-  if (!cache.ranked()) return;
-  const int axis = NormalizeAxis(context.Int("axis", -2), cache.rank());
-  if (axis == 0) {
-    RuleContext::Fail(checks::kAxisOutOfRange, "`axis` names the batch axis",
-                      "set `axis` to the cache's sequence axis");
-  }
-  const Shape update = ExpectShape(context, 1, cache.With(axis, Dim()), "the update");
-  RequireAtLeast(context, cache[axis], update[axis], "the length of the cache");
-  ExpectShape(context, 2, {cache[0]}, "the write indices");
-  KeepShape(context);
-}
-
 void RequireGate(const RuleContext& context, int input, std::string_view update_rule,
                  std::string_view role) {
   if (context.Has(In(input))) return;
@@ -183,7 +168,6 @@ void AddAttentionRules(RuleRegistry& registry) {
   registry.Add("", {"Attention"}, Attention);
   registry.Add("", {"LinearAttention"}, LinearAttention);
   registry.Add("", {"RotaryEmbedding"}, RotaryEmbedding);
-  registry.Add("", {"TensorScatter"}, TensorScatter);
   registry.Add("ai.onnx.preview", {"FlexAttention"}, FlexAttention);
 }
 

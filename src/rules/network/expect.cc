@@ -8,6 +8,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/operands.h"
+#include "rules/tensor/sizes.h"
 
 namespace bbc::core {
 namespace {
@@ -18,6 +19,11 @@ Failure MisfitOperand(const Check& check, std::string message, std::string_view 
           .help = fmt::format("check that {} and the node's other operands and attributes come "
                               "from the same configuration of the layer",
                               role)};
+}
+
+Dim CheckedSize(RuleContext& context, int input, Dim size, Dim least, std::string_view role) {
+  RequireAtLeast(context, size, least, role);
+  return size.known() ? size : tensor_rules::UnreadSize(context, input, "size");
 }
 
 }  // namespace
@@ -97,11 +103,16 @@ Dim ExpectScalar(RuleContext& context, int input, std::string_view role) {
   return InputScalar(context, input);
 }
 
+Dim ExpectSize(RuleContext& context, int input, Dim least, std::string_view role) {
+  if (!context.Has(In(input))) return {};
+  return CheckedSize(context, input, ExpectScalar(context, input, role), least, role);
+}
+
 Dims ExpectSizes(RuleContext& context, int input, int count, Dim least, std::string_view role) {
   ExpectShape(context, input, {count}, role);
   Dims sizes = InputDims(context, input).value_or(Dims());
   sizes.resize(count);
-  for (const Dim size : sizes) RequireAtLeast(context, size, least, role);
+  for (Dim& size : sizes) size = CheckedSize(context, input, size, least, role);
   return sizes;
 }
 

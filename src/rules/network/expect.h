@@ -36,7 +36,8 @@ void ExpectElementCount(RuleContext& context, int input, Dim count, std::string_
 void ExpectOneOrEach(RuleContext& context, int input, Dim count, std::string_view role);
 // Requires one element, and gives it if it is a known integer.
 Dim ExpectScalar(RuleContext& context, int input, std::string_view role);
-// Requires a vector of `count` integers, none below `least`, and gives them. Some may be unknown.
+// Requires one integer, or a vector of `count`, none below `least`, and gives them as sizes.
+Dim ExpectSize(RuleContext& context, int input, Dim least, std::string_view role);
 Dims ExpectSizes(RuleContext& context, int input, int count, Dim least, std::string_view role);
 // Requires every element of an integer input to be in least..size-1.
 void ExpectIndices(RuleContext& context, int input, Dim least, Dim size, std::string_view role);

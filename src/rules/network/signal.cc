@@ -54,7 +54,7 @@ void FourierTransform(RuleContext& context) {
     return;
   }
   Dim length = to_real ? (signal[*axis] - 1) * 2 : signal[*axis];
-  if (context.Has(In(1))) length = ExpectScalar(context, 1, "the transform's length");
+  if (context.Has(In(1))) length = ExpectSize(context, 1, 1, "the transform's length");
   RequireAtLeast(context, length, 1, "the transform's length");
   context.SetShape(0, result.With(*axis, onesided && !to_real ? UniqueBins(length) : length));
 }
@@ -64,10 +64,9 @@ void ShortTimeFourierTransform(RuleContext& context) {
   RequireRankBetween(context, 0, 2, 3);
   const Shape& signal = context.InputShape(0);
   RequireRealOrComplex(context, signal[2]);
-  const Dim step = ExpectScalar(context, 1, "the frame step");
-  RequireAtLeast(context, step, 1, "the frame step");
+  const Dim step = ExpectSize(context, 1, 1, "the frame step");
   Dim frame =
-      ExpectShape(context, 2, {ExpectScalar(context, 3, "the frame length")}, "the window")[0];
+      ExpectShape(context, 2, {ExpectSize(context, 3, 1, "the frame length")}, "the window")[0];
   if (!context.Has(In(2)) && !context.Has(In(3))) frame = signal[1];
   RequireAtLeast(context, frame, 1, "the frame length");
   RequireAtLeast(context, signal[1], frame, "the signal's length");
@@ -82,17 +81,13 @@ void NarrowToOutputDatatype(RuleContext& context) {
 
 void WindowFunction(RuleContext& context) {
   NarrowToOutputDatatype(context);
-  const Dim size = ExpectScalar(context, 0, "the window's length");
-  RequireAtLeast(context, size, 0, "the window's length");
-  context.SetShape(0, {size});
+  context.SetShape(0, {ExpectSize(context, 0, 0, "the window's length")});
 }
 
 void MelWeightMatrix(RuleContext& context) {
   NarrowToOutputDatatype(context);
-  const Dim bands = ExpectScalar(context, 0, "the number of bands");
-  const Dim length = ExpectScalar(context, 1, "the transform's length");
-  RequireAtLeast(context, bands, 0, "the number of bands");
-  RequireAtLeast(context, length, 0, "the transform's length");
+  const Dim bands = ExpectSize(context, 0, 0, "the number of bands");
+  const Dim length = ExpectSize(context, 1, 0, "the transform's length");
   context.SetShape(0, {UniqueBins(length), bands});
 }
 

@@ -6,7 +6,7 @@ function(bbc_layer name)
 endfunction()
 
 bbc_layer(base fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
-          absl::inlined_vector absl::function_ref absl::strings)
+          absl::inlined_vector absl::function_ref absl::cleanup absl::strings)
 target_include_directories(bbc_base PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 bbc_layer(diag bbc_base)
 bbc_layer(dims bbc_base)

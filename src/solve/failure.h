@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "diag/check.h"
+#include "ir/model.h"
 
 namespace bbc::core {
 
@@ -14,6 +15,13 @@ struct Failure {
   std::string message;  // Shows the offending sizes, and no names: the excerpt has those.
   std::string help;     // What to do. If empty, the check's explanation is used.
   std::vector<std::string> notes;
+
+  // The sides of a type conflict, to be traced to their origins. A side need not be a value.
+  struct Side {
+    ValueId value;
+    TypeVar type;
+  };
+  std::vector<Side> sides;
 };
 
 }  // namespace bbc::core

@@ -21,6 +21,7 @@ struct SharedType {
 struct InputOverride {
   TypeSet types;
   std::optional<std::vector<DeclaredDim>> shape;
+  bool replaces_shape = false;  // It does more than name dims, so declared shapes are stale.
 };
 
 // What the earlier passes hand the solver, beside the model.

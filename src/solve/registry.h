@@ -26,11 +26,13 @@ class RuleRegistry {
   void SetFallback(Rule rule) { fallback_ = std::move(rule); }
   // Output 0 of this op is its input 0. A rule, if the op has one, types its other ports.
   void MarkValuePreserving(std::string_view domain, std::string_view name);
+  // Runtimes take this op even at an opset older than the one that standardised it.
+  void AllowBeforeItsOpset(std::string_view domain, std::string_view name);
   // Adds, replaces or wraps. The previous rule includes the checks of the schema.
   void Patch(std::string_view domain, std::string_view name, RulePatch patch);
 
-  // Empty if nothing is known of the op.
-  Rule Resolve(const Op& op) const;
+  // Empty if nothing is known of the op. For a local function, `call` is the rule to patch.
+  Rule Resolve(const Op& op, Rule call = {}) const;
   bool HasOwnRule(std::string_view domain, std::string_view name) const;
   bool IsValuePreserving(const Op& op) const;
   const Rule& fallback() const { return fallback_; }
@@ -41,10 +43,12 @@ class RuleRegistry {
   struct Entry {
     Rule own;
     bool value_preserving = false;
+    bool allowed_early = false;
     std::vector<RulePatch> patches;
   };
 
   Entry& EntryFor(std::string_view domain, std::string_view name);
+  Rule BaseRule(const Op& op, const Entry& entry) const;
   const Entry* Find(std::string_view domain, std::string_view name) const;
 
   std::map<std::pair<std::string, std::string>, Entry> entries_;

@@ -119,7 +119,9 @@ class RuleContext {
   void DefaultTo(Port port, TypeVar type);
   void DefaultTo(Port port, TypeId leaf);
 
-  // For solve/regions.h.
+  // For the solver and solve/regions.h.
+  bool deferred() const { return deferred_; }
+  std::string_view unknown_reason() const { return unknown_reason_; }
   Solver& solver() const { return solver_; }
   Frame& frame() const { return frame_; }
 
@@ -131,6 +133,8 @@ class RuleContext {
   NodeId node_id_;
   const Node& node_;
   const Op& op_;
+  bool deferred_ = false;
+  std::string_view unknown_reason_;
 };
 
 }  // namespace bbc::core

@@ -59,7 +59,6 @@ struct Solution {
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
   std::vector<OpId> unknown_ops;
-  std::vector<NodeId> failed_nodes;  // In the order in which their errors were reported.
 };
 
 // "f32[batch, 3]"

@@ -1,0 +1,230 @@
+#include "solve/declarations.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "diag/checks/solve.h"
+#include "diag/remark_names.h"
+#include "fmt/format.h"
+#include "ir/locate.h"
+#include "solve/solver.h"
+
+namespace bbc::core {
+namespace {
+
+// Exporters write these for a size that they do not name: two of them need not be equal.
+bool IsAnonymous(std::string_view name) {
+  name = absl::StripAsciiWhitespace(name);
+  return name.empty() || name == "?" || name == "*" || name == "-1" || name == "None";
+}
+
+// Makes the symbols of the inputs' dims: one for each name, and one for each anonymous dim.
+class InputDimMaker {
+ public:
+  explicit InputDimMaker(Solver& solver) : solver_(solver) {}
+
+  // A name that is already an identifier must not lose it to one that is made into the same.
+  void ReserveIdentifiers(std::span<const DeclaredDim> dims) {
+    for (const DeclaredDim& dim : dims) {
+      const bool plain = std::ranges::all_of(
+          dim.name, [](char each) { return absl::ascii_isalnum(each) || each == '_'; });
+      if (plain && !IsAnonymous(dim.name)) SymbolFor(dim.name);
+    }
+  }
+
+  Dim Make(const DeclaredDim& declared, ValueId input, int axis) {
+    if (declared.size && *declared.size >= 0) return *declared.size;
+    const bool anonymous = IsAnonymous(declared.name);
+    Entry unshared;
+    if (anonymous) {
+      unshared.symbol = NewSymbol(fmt::format("{}_dim{}", solver_.model.values[input].name, axis));
+    }
+    Entry& entry = anonymous ? unshared : SymbolFor(declared.name);
+    if (entry.dim.known()) return entry.dim;
+    InputDim made{.declared_name = std::string(anonymous ? "" : declared.name),
+                  .name = ToString(entry.symbol), .dim = entry.symbol, .input = input, .axis = axis};
+    for (const std::string& name : {made.name, made.declared_name}) {
+      const auto fixed = solver_.problem.fixed_dims.find(name);
+      if (fixed != solver_.problem.fixed_dims.end()) made.dim = fixed->second;
+    }
+    entry.dim = made.dim;
+    solver_.solution.input_dims.push_back(std::move(made));
+    return entry.dim;
+  }
+
+ private:
+  struct Entry {
+    Dim symbol;
+    Dim dim;  // Unknown until its first use.
+  };
+
+  Dim NewSymbol(std::string name) { return solver_.solution.env->NewSymbol({.name = std::move(name)}); }
+  Entry& SymbolFor(std::string_view name) {
+    Entry& entry = by_name_[name];
+    if (!entry.symbol.known()) entry.symbol = NewSymbol(std::string(name));
+    return entry;
+  }
+
+  Solver& solver_;
+  absl::flat_hash_map<std::string_view, Entry> by_name_;
+};
+
+std::optional<std::span<const DeclaredDim>> ShapeOfInput(const Solver& solver, ValueId input) {
+  const auto given = solver.problem.inputs.find(input);
+  if (given != solver.problem.inputs.end()) {
+    if (const auto& shape = given->second.shape) return *shape;
+  }
+  const DeclaredType* declared = solver.model.values[input].declared;
+  // A recording writes an empty shape for one that it does not know.
+  return declared == nullptr || solver.model.is_recording() ? std::nullopt : declared->shape;
+}
+
+TypeSet TypesOfInput(const Solver& solver, ValueId input) {
+  const Lattice& lattice = solver.lattice;
+  if (const auto given = solver.problem.inputs.find(input); given != solver.problem.inputs.end()) {
+    return given->second.types;
+  }
+  return DeclaredInputTypes(solver.model, lattice, input);
+}
+
+// A declared size is taken only if it is a number or a formula of the inputs' sizes.
+Dim AdoptDim(Solver& solver, const DeclaredDim& declared) {
+  if (declared.size) return *declared.size >= 0 ? Dim(*declared.size) : Dim();
+  if (IsAnonymous(declared.name)) return {};
+  if (const auto fixed = solver.problem.fixed_dims.find(declared.name);
+      fixed != solver.problem.fixed_dims.end()) {
+    return fixed->second;
+  }
+  DimEnv& env = *solver.solution.env;
+  const Dim formula = env.ParseDim(declared.name).value_or(Dim());
+  if (StageOf(formula) > DimStage::kInput || formula.constant().value_or(0) < 0) return {};
+  return Substitute(formula, [&](SymbolId id) -> std::optional<Dim> {
+    const auto fixed = solver.problem.fixed_dims.find(env.symbol(id).name);
+    if (fixed == solver.problem.fixed_dims.end()) return std::nullopt;
+    return fixed->second;
+  });
+}
+
+void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
+  const Value& value = solver.model.values[id];
+  const Form form = frame[id].fact->form;
+  const std::string derived = form.Around(solver.lattice.Describe(solver.TypesOf(frame, id)));
+  const std::string declared = value.declared->form.Around(NameOf(value.declared->element));
+  solver.findings.ReportOnce(checks::kDeclaredTypeMismatch, derived + " " + declared, [&] {
+    std::string message = fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
+    std::string help = fmt::format("declare it as {}, or change what makes it to give {}", derived, declared);
+    if (!value.producer) {
+      return Diagnostic{.message = std::move(message), .place = PlaceOf(solver.model, id),
+                        .help = std::move(help)};
+    }
+    Diagnostic diagnostic = DiagnosticAt(
+        solver.model, value.producer, std::move(message), std::move(help), [&](ValueId operand) {
+          return DescribeType(solver.lattice, solver.TypesOf(frame, operand), *frame[operand].fact);
+        });
+    diagnostic.place.value = value.name;
+    return diagnostic;
+  });
+}
+
+}  // namespace
+
+TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input) {
+  const DeclaredType* declared = model.values[input].declared;
+  if (declared == nullptr) return lattice.Leaves(kAnyType);
+  if (!model.is_recording() && declared->element != ElementType::kUndefined) {
+    return declared->element;
+  }
+  const TypeId denoted = lattice.FindByDenotation(declared->denotation);
+  // The recorder writes the denotation of `bytes` for every input that it knows nothing of.
+  return lattice.Leaves(denoted && denoted != lattice.Find("bytes") ? denoted : kAnyType);
+}
+
+void SeedInputs(Solver& solver, Frame& frame) {
+  const std::vector<ValueId>& inputs = solver.model.GraphOf(frame.body).inputs;
+  InputDimMaker dims(solver);
+  for (const ValueId input : inputs) {
+    if (const auto shape = ShapeOfInput(solver, input)) dims.ReserveIdentifiers(*shape);
+  }
+  for (const ValueId input : inputs) {
+    const DeclaredType* declared = solver.model.values[input].declared;
+    Fact fact;
+    if (declared != nullptr && declared->form.known()) fact.form = declared->form;
+    // Each tensor of a sequence may have its own size for a named dim.
+    const bool single = fact.form.plain() || fact.form == Form().Inside(Container::kOptional) ||
+                        fact.form == Form().Inside(Container::kSparse);
+    if (const auto shape = ShapeOfInput(solver, input)) {
+      Dims sizes;
+      for (const DeclaredDim& dim : *shape) {
+        const bool usable = single || dim.size.value_or(-1) >= 0;
+        sizes.push_back(usable ? dims.Make(dim, input, static_cast<int>(sizes.size())) : Dim());
+      }
+      fact.shape = std::move(sizes);
+    }
+    frame[input] = {.fact = solver.solution.facts->Intern(std::move(fact)),
+                    .type = solver.types.New(TypesOfInput(solver, input), {.value = input})};
+  }
+}
+
+void SeedWeight(Solver& solver, Frame& frame, ValueId weight) {
+  const Value& value = solver.model.values[weight];
+  if (value.kind != ValueKind::kWeight || !value.tensor) return;
+  const Tensor& tensor = solver.model.tensors[value.tensor];
+  ValueState& state = frame[weight];
+  state.fact = solver.solution.facts->Intern({.shape = Shape::Of(tensor.dims), .stored = value.tensor});
+  state.reached = !solver.scopes.current().dead;
+  if (!state.type && tensor.element != ElementType::kUndefined) {
+    state.type = solver.types.New(tensor.element, {.value = weight});
+  }
+}
+
+void AdoptDeclaration(RuleContext& context, int output) {
+  Solver& solver = context.solver();
+  const ValueId value = context.ValueAt(Out(output));
+  // A function's declarations may be those of one call only.
+  if (!value || context.frame().body != solver.model.main) return;
+  const DeclaredType* declared = solver.model.values[value].declared;
+  if (declared == nullptr || declared->element == ElementType::kUndefined) return;
+  context.Equate(Out(output), solver.types.New(declared->element, {.value = value}));
+  Fact fact{.form = declared->form};
+  const bool stale = std::ranges::any_of(
+      solver.problem.inputs, [](const auto& given) { return given.second.replaces_shape; });
+  // Tools write an empty shape both for a scalar and for a shape that they do not know.
+  if (declared->shape && !declared->shape->empty() && !stale) {
+    Dims sizes;
+    for (const DeclaredDim& dim : *declared->shape) sizes.push_back(AdoptDim(solver, dim));
+    fact.shape = std::move(sizes);
+  }
+  context.SetOutput(output, std::move(fact));
+  solver.Remark(remarks::kDeclarationUsed, context.node_id(), [&] {
+    return RemarkArgs{{"type", DescribeType(solver.lattice, context.Types(Out(output)),
+                                            context.Output(output))}};
+  });
+}
+
+void CheckDeclaredTypes(Solver& solver, Frame& frame) {
+  for (const ValueId id : frame.ids) {
+    const Value& value = solver.model.values[id];
+    if (value.declared == nullptr || value.declared->element == ElementType::kUndefined ||
+        value.kind == ValueKind::kBroken || frame[id].poisoned ||
+        solver.problem.inputs.contains(id)) {
+      continue;
+    }
+    const Form form = frame[id].fact->form;
+    const Form declared_form = value.declared->form;
+    // Runtimes wrap, unwrap and densify values at the edges of a graph by themselves.
+    const auto is_strict = [](Form each) {
+      return each.known() && each.outermost() != Container::kOptional &&
+             each.outermost() != Container::kSparse;
+    };
+    const bool forms_differ = is_strict(form) && is_strict(declared_form) && form != declared_form;
+    if (forms_differ ||
+        !solver.types.Narrow(solver.TypeOf(frame, id), value.declared->element, {.value = id})) {
+      ReportFalseDeclaration(solver, frame, id);
+    } else if (!form.known()) {
+      frame[id].fact = solver.solution.facts->Intern({.form = declared_form});
+    }
+  }
+}
+
+}  // namespace bbc::core

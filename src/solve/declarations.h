@@ -1,0 +1,22 @@
+#pragma once
+
+#include "solve/frame.h"
+#include "solve/rule.h"
+
+// Where the solver takes the file's word for a type, and where it checks it.
+namespace bbc::core {
+
+// What the file says that an input of an entry point may be.
+TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input);
+
+// The inputs of an entry point: their types, and a symbol for each of their dims.
+void SeedInputs(Solver& solver, Frame& frame);
+void SeedWeight(Solver& solver, Frame& frame, ValueId weight);
+
+// For an output of which nothing could be derived.
+void AdoptDeclaration(RuleContext& context, int output);
+
+// After solving, so that no declaration can confirm itself. A type left open takes the declared one.
+void CheckDeclaredTypes(Solver& solver, Frame& frame);
+
+}  // namespace bbc::core

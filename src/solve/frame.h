@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "ir/model.h"
+#include "types/fact.h"
+
+namespace bbc::core {
+
+struct ValueState {
+  const Fact* fact = nullptr;
+  TypeVar type;  // None until something constrains it, so that most values need no variable.
+  bool poisoned = false;
+  bool reached = false;
+  bool absent = false;  // An input of a function that the call left out.
+};
+
+// The state of one body: the main graph, or a function for one signature.
+struct Frame {
+  BodyId body;
+  IdRange<ValueId> ids;
+  std::vector<ValueState> values;
+  const Frame* caller = nullptr;
+  NodeId call;
+  // What the function's attribute references stand for; unknown in a frame without a call.
+  std::vector<std::pair<std::string_view, const Attribute*>> attributes;
+  bool scratch = false;  // Solved only on the way to a fixpoint: not part of the solution.
+
+  ValueState& operator[](ValueId value) { return values[ids.OffsetOf(value)]; }
+  const ValueState& operator[](ValueId value) const { return values[ids.OffsetOf(value)]; }
+};
+
+}  // namespace bbc::core

@@ -1,0 +1,126 @@
+#include "solve/rule.h"
+
+#include "absl/cleanup/cleanup.h"
+#include "diag/checks/solve.h"
+#include "diag/remark_names.h"
+#include "fmt/format.h"
+#include "solve/solver.h"
+
+namespace bbc::core {
+
+RuleContext::RuleContext(Solver& solver, Frame& frame, NodeId node)
+    : solver_(solver),
+      frame_(frame),
+      node_id_(node),
+      node_(solver.model.nodes[node]),
+      op_(solver.model.ops[node_.op]) {}
+
+const Model& RuleContext::model() const { return solver_.model; }
+const Lattice& RuleContext::lattice() const { return solver_.lattice; }
+
+ValueId RuleContext::ValueAt(Port port) const {
+  const std::span<const ValueId> values = port.output ? node_.outputs : node_.inputs;
+  if (static_cast<std::size_t>(port.index) >= values.size()) return {};
+  const ValueId value = values[port.index];
+  return value && !frame_[value].absent ? value : ValueId();
+}
+
+const Fact& RuleContext::Input(int index) const {
+  const ValueId value = ValueAt(In(index));
+  return *(value ? solver_.scopes.Current(frame_[value].fact) : solver_.solution.facts->unknown());
+}
+
+const Contents& RuleContext::InputContents(int index) const {
+  const Fact& fact = Input(index);
+  return fact.stored ? ContentsOf(fact.stored) : fact.contents;
+}
+
+const Contents& RuleContext::ContentsOf(TensorId tensor) const {
+  return solver_.ContentsOf(tensor);
+}
+
+const Fact& RuleContext::Output(int index) const {
+  const ValueId value = ValueAt(Out(index));
+  return *(value ? frame_[value].fact : solver_.solution.facts->unknown());
+}
+
+void RuleContext::SetOutput(int index, Fact fact) {
+  const ValueId value = ValueAt(Out(index));
+  if (!value) return;
+  if (fact.shape.rank() > kMaxRank) {
+    GiveUp("its rank is past the limit");
+    fact = {.form = fact.form};
+  }
+  for (int axis = 0; axis < fact.shape.rank(); ++axis) {
+    const Dim size = fact.shape[axis];
+    if (size.constant().value_or(0) < 0) {
+      Fail(checks::kInvalidOperand,
+           fmt::format("the result would have the negative size {} on axis {}", size, axis));
+    }
+    if (size.known() || !fact.form.plain()) continue;
+    fact.shape = fact.shape.With(
+        axis, solver_.solution.env->NewSymbol(
+                  {.name = fmt::format("{}_dim{}", model().values[value].name, axis),
+                   .stage = DimStage::kUnknown}));
+  }
+  frame_[value].fact = Intern(std::move(fact));
+}
+
+void RuleContext::SetShape(int index, Shape shape) { SetOutput(index, {.shape = std::move(shape)}); }
+
+void RuleContext::Forward(int input, int output) {
+  if (!Has(In(input)) || !Has(Out(output))) return;
+  Equate(In(input), Out(output));
+  frame_[ValueAt(Out(output))].fact = frame_[ValueAt(In(input))].fact;
+}
+
+const Fact* RuleContext::Intern(Fact fact) { return solver_.solution.facts->Intern(std::move(fact)); }
+
+void RuleContext::GiveUp(std::string_view reason) { unknown_reason_ = reason; }
+
+Dim RuleContext::DataDependent(std::string_view name, Dim min, Dim max) {
+  if (max.known() && Prove(Eq(min, max)) == Truth::kYes) return min;
+  const Dim size = solver_.solution.env->NewSymbol(
+      {.name = std::string(name), .stage = DimStage::kData, .min = min.known() ? min : 0, .max = max});
+  solver_.Remark(remarks::kDataDependent, node_id_,
+                 [&] { return RemarkArgs{{"symbol", ToString(size)}}; });
+  return size;
+}
+
+void RuleContext::Require(Cond condition, absl::FunctionRef<Failure()> explain) {
+  if (!condition.is_true() && !solver_.scopes.Require(condition, node_id_)) throw explain();
+}
+
+bool RuleContext::Assume(Cond condition) {
+  return condition.is_true() || solver_.scopes.Assume(condition, node_id_);
+}
+
+void RuleContext::Fail(const Check& check, std::string message, std::string help) {
+  throw Failure{.check = &check, .message = std::move(message), .help = std::move(help)};
+}
+
+std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> rule) {
+  std::vector<std::pair<ValueId, ValueState>> saved;
+  for (const auto values : {node_.inputs, node_.outputs}) {
+    for (const ValueId value : values) {
+      if (value) saved.emplace_back(value, frame_[value]);
+    }
+  }
+  const std::size_t mark = solver_.types.BeginTrial();
+  Scope& scope = solver_.scopes.Enter(Cond(true));
+  scope.quiet = scope.scratch = true;
+  const absl::Cleanup undo = [&] {
+    solver_.scopes.Leave();
+    solver_.types.EndTrial(mark);
+    for (const auto& [value, state] : saved) frame_[value] = state;
+  };
+  try {
+    RuleContext trial(solver_, frame_, node_id_);
+    rule(trial);
+  } catch (Failure& failure) {
+    return std::move(failure);
+  }
+  return std::nullopt;
+}
+
+}  // namespace bbc::core

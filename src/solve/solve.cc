@@ -1,0 +1,96 @@
+#include "solve/solve.h"
+
+#include "diag/remark_names.h"
+#include "ir/locate.h"
+#include "solve/collect.h"
+#include "solve/declarations.h"
+#include "solve/solver.h"
+
+namespace bbc::core {
+namespace {
+
+// Abstract values take a concrete type last, when nothing else can settle them.
+void Materialise(Solver& solver, std::span<Frame* const> entries) {
+  TypeVars& types = solver.types;
+  for (const bool by_variable : {true, false}) {
+    // A node that runs again may add to the list.
+    for (std::size_t i = 0; i < solver.defaults.size(); ++i) {
+      const TypeDefault each = solver.defaults[i];
+      if (static_cast<bool>(each.like) != by_variable || types.Types(each.var).only()) continue;
+      if (by_variable ? types.Equate(each.var, each.like)
+                      : types.Narrow(each.var, each.leaf, {.node = each.node})) {
+        solver.worklist.Drain(solver);
+      }
+    }
+  }
+  if (!solver.model.is_recording()) return;
+  const TypeId bytes = solver.lattice.Find("bytes");
+  for (Frame* frame : entries) {
+    for (const ValueId input : solver.model.GraphOf(frame->body).inputs) {
+      if (solver.TypesOf(*frame, input) == solver.lattice.Leaves(kAnyType) &&
+          types.Narrow(solver.TypeOf(*frame, input), bytes, {.value = input})) {
+        solver.worklist.Drain(solver);
+      }
+    }
+  }
+}
+
+// Functions that nothing reached are typed as far as holds for any call.
+void SolveUncalledFunctions(Solver& solver) {
+  IdVector<BodyId, bool> solved(solver.model.bodies.size());
+  std::size_t seen = 0;
+  for (const BodyId body : solver.model.bodies.ids()) {
+    for (; seen < solver.frames.size(); ++seen) {
+      if (!solver.frames[seen].scratch) solved[solver.frames[seen].body] = true;
+    }
+    if (!solved[body]) solver.calls.SolveForAnyCall(solver, body, /*dead=*/true);
+  }
+}
+
+void RemarkOnConditions(const Model& model, const Remarks& remarks, const RemarkName& name,
+                        const std::vector<SizeCondition>& conditions) {
+  for (const SizeCondition& each : conditions) {
+    remarks.Emit(name, [&] {
+      return RemarkBody{PlaceOf(model, each.node), {{"condition", ToString(each.condition)}}};
+    });
+  }
+}
+
+}  // namespace
+
+std::vector<BodyId> EntryPoints(const Model& model) {
+  if (model.main) return {model.main};
+  IdVector<BodyId, bool> called(model.bodies.size());
+  for (const Op& op : model.ops) {
+    if (op.callee) called[op.callee] = true;
+  }
+  std::vector<BodyId> entries;
+  for (const BodyId body : model.bodies.ids()) {
+    if (!called[body]) entries.push_back(body);
+  }
+  return entries;
+}
+
+Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remarks) {
+  Solver solver(input, findings, remarks);
+  const Model& model = input.model;
+  std::vector<Frame*> entries;
+  for (const BodyId body : EntryPoints(model)) {
+    Frame& frame = *entries.emplace_back(&solver.NewFrame(body));
+    SeedInputs(solver, frame);
+    solver.SolveGraph(frame, model.bodies[body].graph);
+  }
+  solver.worklist.Drain(solver);
+  if (model.main) {
+    CheckDeclaredTypes(solver, *entries.front());
+    solver.worklist.Drain(solver);
+  }
+  Materialise(solver, entries);
+  SolveUncalledFunctions(solver);
+  Solution solution = CollectSolution(solver);
+  RemarkOnConditions(model, remarks, remarks::kRequirement, solution.requirements);
+  RemarkOnConditions(model, remarks, remarks::kAssumption, solution.assumptions);
+  return solution;
+}
+
+}  // namespace bbc::core

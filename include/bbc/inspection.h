@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "bbc/bindings.h"
 #include "bbc/diagnostic.h"
 #include "bbc/types.h"
 
@@ -13,7 +14,10 @@
 namespace bbc {
 
 struct SlotUse {
-  Slot binding;
+  std::string name;
+  std::string role;
+  std::string component;
+  std::map<std::string, std::string> storage;  // Port to type id, as bound.
   std::size_t nodes = 0;
 };
 
@@ -34,15 +38,18 @@ struct UnknownCause {
 struct Inspection {
   std::vector<SlotUse> slots;
   ValueCounts counts;
-  std::vector<UnknownCause> unknowns;
+  std::vector<UnknownCause> unknowns;  // Those with the most values first.
+  // For the input dims that are not fixed, sizes at which to measure memory: the top of a bound
+  // range, and else a small size that the model accepts, if one was found.
+  std::map<std::string, std::int64_t> sample_sizes;
 };
 
 // One value in the chain behind a type and shape.
 struct ChainLink {
   Value value;
-  std::string excerpt;  // The node that makes it, with its operand types; empty if none does.
-  std::string reason;
+  std::string excerpt;  // The node that makes it, with its operand types; empty if left out.
   std::optional<ExportedFrom> from;
+  std::vector<std::string> reasons;
   std::vector<std::size_t> causes;  // Positions in the chain.
 };
 

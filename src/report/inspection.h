@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bbc/diagnostic.h"
+#include "bbc/inspection.h"
+#include "bbc/typed_model.h"
+
+namespace bbc::core {
+
+// All that `bbc inspect` shows.
+struct InspectionPage {
+  Signature signature;
+  std::vector<Condition> requirements;
+  std::vector<Condition> assumptions;
+  Inspection inspection;
+  std::uint64_t weight_bytes = 0;
+  std::optional<PeakMemory> peak;  // At the inspection's sample sizes.
+};
+
+std::string InspectionAsText(const InspectionPage& page);
+std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnostic> diagnostics);
+
+}  // namespace bbc::core

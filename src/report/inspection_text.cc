@@ -1,0 +1,120 @@
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/text.h"
+#include "fmt/format.h"
+#include "fmt/ranges.h"
+#include "report/inspection.h"
+#include "report/place.h"
+#include "report/table.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr std::size_t kMaxSectionRows = 40;
+
+// Nothing if there are no items.
+template <typename Item, typename MakeRow>
+std::string InspectionSection(std::string_view title, const std::vector<Item>& items,
+                              MakeRow make_row) {
+  if (items.empty()) return "";
+  std::vector<TableRow> rows;
+  for (const Item& item : items) {
+    if (rows.size() == kMaxSectionRows) break;
+    rows.push_back(make_row(item));
+  }
+  std::string text = fmt::format("{}\n{}", title, Table(rows, "  "));
+  if (rows.size() < items.size()) {
+    text += fmt::format("  and {} more, which --format json lists\n", items.size() - rows.size());
+  }
+  return text + "\n";
+}
+
+TableRow SignatureRow(const bbc::Value& value) { return {value.name, value.text}; }
+
+TableRow InputDimRow(const InputDim& dim) {
+  std::string text = fmt::format("axis {} of `{}`", dim.axis, dim.input);
+  if (!dim.declared_name.empty() && dim.declared_name != dim.name) {
+    text += fmt::format(", declared as `{}`", dim.declared_name);
+  }
+  if (dim.fixed) text += fmt::format(", bound to {}", *dim.fixed);
+  return {dim.name, text};
+}
+
+TableRow SlotRow(const SlotUse& slot) {
+  std::vector<std::string> ports;
+  ports.reserve(slot.storage.size());
+  for (const auto& [port, type] : slot.storage) ports.push_back(fmt::format("{}: {}", port, type));
+  return {slot.name, slot.role, slot.component,
+          Counted(static_cast<std::int64_t>(slot.nodes), "node"),
+          fmt::to_string(fmt::join(ports, ", "))};
+}
+
+TableRow ConditionRow(const Condition& condition) {
+  return {condition.text, DescribeInModel(condition.place)};
+}
+
+TableRow UnknownRow(const UnknownCause& cause) {
+  return {Counted(static_cast<std::int64_t>(cause.values), "value"),
+          fmt::format("{}: {}", DescribeInModel(cause.place), cause.reason)};
+}
+
+std::string ValuesSection(const ValueCounts& counts) {
+  std::string text = fmt::format("values\n  {} of {} exact", counts.exact,
+                                 counts.exact + counts.data_dependent + counts.unknown);
+  if (counts.data_dependent > 0) text += fmt::format(", {} sized by data", counts.data_dependent);
+  if (counts.unknown > 0) text += fmt::format(", {} unknown", counts.unknown);
+  return text + "\n\n";
+}
+
+std::string BytesText(std::uint64_t bytes) {
+  constexpr double kStep = 1024;
+  constexpr std::array<std::string_view, 6> kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes) / kStep;
+  if (amount < 1) return Counted(static_cast<std::int64_t>(bytes), "byte");
+  std::size_t unit = 0;
+  for (; amount >= kStep; ++unit) amount /= kStep;
+  return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
+}
+
+std::string MemorySection(const InspectionPage& page) {
+  std::vector<TableRow> rows = {{"weights", BytesText(page.weight_bytes)}};
+  std::vector<std::string> sizes;
+  for (const auto& [name, size] : page.inspection.sample_sizes) {
+    sizes.push_back(fmt::format("{}={}", name, size));
+  }
+  if (page.peak) {
+    const PeakMemory& peak = *page.peak;
+    const std::string where = DescribeInModel(peak.place);
+    rows.push_back({"activations",
+                    fmt::format("{}{} at the peak{}{}", peak.unsized_buffers > 0 ? "at least " : "",
+                                BytesText(peak.bytes), where.empty() ? "" : ", ", where)});
+    if (!sizes.empty()) {
+      rows.push_back(
+          {"", fmt::format("with {}; choose sizes with --dim", JoinWords(sizes, "and"))});
+    }
+  } else if (!sizes.empty()) {
+    rows.push_back({"activations", "bind the input dims with --dim to see their peak"});
+  }
+  return "memory\n" + Table(rows, "  ");
+}
+
+}  // namespace
+
+std::string InspectionAsText(const InspectionPage& page) {
+  return InspectionSection("inputs", page.signature.inputs, SignatureRow) +
+         InspectionSection("outputs", page.signature.outputs, SignatureRow) +
+         InspectionSection("dims", page.signature.dims, InputDimRow) +
+         InspectionSection("slots", page.inspection.slots, SlotRow) +
+         InspectionSection("requires", page.requirements, ConditionRow) +
+         InspectionSection("assumes", page.assumptions, ConditionRow) +
+         ValuesSection(page.inspection.counts) +
+         InspectionSection("unknown because of", page.inspection.unknowns, UnknownRow) +
+         MemorySection(page);
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,88 @@
+#include "report/place.h"
+
+#include <filesystem>
+#include <system_error>
+#include <vector>
+
+#include "fmt/format.h"
+#include "fmt/ranges.h"
+
+namespace bbc::core {
+namespace {
+
+std::string DescribeNodeOrValue(const Place& place) {
+  if (!place.node.empty()) return fmt::format("node `{}`", place.node);
+  if (!place.node_index) return place.value.empty() ? "" : fmt::format("value `{}`", place.value);
+  if (place.value.empty()) return fmt::format("node #{} ({})", *place.node_index, place.op);
+  return fmt::format("node #{} (the {} that makes `{}`)", *place.node_index, place.op, place.value);
+}
+
+std::string JoinPlaceParts(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string DescribeWithinFile(const Place& place) {
+  return JoinPlaceParts({place.function.empty() ? "" : fmt::format("function `{}`", place.function),
+                         DescribeNodeOrValue(place)});
+}
+
+}  // namespace
+
+std::string DescribePath(const Place& place) {
+  return fmt::to_string(fmt::join(place.path, " > "));
+}
+
+std::string DescribeInModel(const Place& place) {
+  return JoinPlaceParts(
+      {DescribeWithinFile(place), place.path.empty() ? "" : "inside " + DescribePath(place)});
+}
+
+std::string DescribePlace(const Place& place) {
+  std::string file = place.file;
+  if (place.line > 0) file += fmt::format(":{}", place.line);
+  if (place.line > 0 && place.column > 0) file += fmt::format(":{}", place.column);
+  return JoinPlaceParts({file, DescribeWithinFile(place)});
+}
+
+void WritePlace(JsonWriter& json, const Place& place) {
+  json.Object("place", [&] {
+    json.StringIfAny("file", place.file);
+    if (place.line > 0) json.Int("line", place.line);
+    if (place.column > 0) json.Int("column", place.column);
+    if (!place.path.empty()) json.Strings("path", place.path);
+    json.StringIfAny("function", place.function);
+    json.StringIfAny("node", place.node);
+    if (place.node_index) json.Int("node_index", *place.node_index);
+    json.StringIfAny("op", place.op);
+    json.StringIfAny("value", place.value);
+  });
+}
+
+std::string DescribeSource(const ExportedFrom& from) {
+  std::string text = from.file;
+  if (from.line > 0) text += fmt::format(":{}", from.line);
+  if (!from.code.empty()) text += "  " + from.code;
+  if (from.module.empty()) return text;
+  const std::string module = fmt::format("module `{}`", from.module);
+  return text.empty() ? module : fmt::format("{}  ({})", text, module);
+}
+
+void WriteSource(JsonWriter& json, const ExportedFrom& from) {
+  json.Object("from", [&] {
+    json.StringIfAny("file", from.file);
+    if (from.line > 0) json.Int("line", from.line);
+    json.StringIfAny("code", from.code);
+    json.StringIfAny("module", from.module);
+  });
+}
+
+std::string WorkspacePath(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::path(file).lexically_normal();
+  std::error_code ignored;
+  const std::filesystem::path relative =
+      path.lexically_relative(std::filesystem::current_path(ignored));
+  return relative.empty() || *relative.begin() == ".." ? path : relative;
+}
+
+}  // namespace bbc::core

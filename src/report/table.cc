@@ -1,0 +1,37 @@
+#include "report/table.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "fmt/format.h"
+#include "report/escape.h"
+
+namespace bbc::core {
+namespace {
+
+// A wider cell pushes its own row out instead of widening every row.
+constexpr std::size_t kMaxColumnWidth = 48;
+
+}  // namespace
+
+std::string Table(std::span<const TableRow> rows, std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const TableRow& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::size_t width = DisplayWidth(Printable(row[column]));
+      if (width <= kMaxColumnWidth) widths[column] = std::max(widths[column], width);
+    }
+  }
+  std::string text;
+  for (const TableRow& row : rows) {
+    std::string line(indent);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      line += fmt::format("{:{}}  ", Printable(row[column]), widths[column]);
+    }
+    text.append(absl::StripTrailingAsciiWhitespace(line)).append("\n");
+  }
+  return text;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,171 @@
+#include "arguments.h"
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "bbc/report.h"
+
+namespace bbc::cli {
+namespace {
+
+class Grammar {
+ public:
+  Grammar() {
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Exit status: 0 without errors, 1 for errors in a model or its bindings, 2 if bbc could "
+        "not run.");
+    app_.add_flag_callback(
+        "--version", [this] { parsed_.command = Command::kVersion; },
+        "Print the versions of bbc and ONNX, and the newest opset");
+    AddCompileAndCheck();
+    AddQueries();
+  }
+
+  Arguments Parse(int argc, const char* const* argv) && {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::CallForHelp&) {
+      return {.help = app_.help()};
+    } catch (const CLI::ExtrasError& error) {
+      throw UsageError(error.what(), HelpForExtras());
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(error.what(), PointerToHelp());
+    }
+    if (parsed_.command == Command::kHelp) parsed_.help = app_.help();
+    return std::move(parsed_);
+  }
+
+ private:
+  void AddCompileAndCheck() {
+    CLI::App& compile =
+        AddModelCommand(Command::kCompile, "compile", "Check a model and write its typed artifact");
+    AddText(compile, "-o,--output", "FILE", parsed_.output,
+            "Where to write (default: NAME.typed.onnx beside the model)");
+    AddReportFlags(compile);
+
+    CLI::App& check = AddCommand(Command::kCheck, "check", "Check models and write nothing");
+    check.add_option("PATH", parsed_.paths, "Models, and folders to search for them")
+        ->required()
+        ->type_name("");
+    AddBindingFlags(check);
+    AddReportFlags(check);
+  }
+
+  void AddQueries() {
+    CLI::App& inspect =
+        AddModelCommand(Command::kInspect, "inspect",
+                        "Show a model's signature, requirements, unknowns and memory");
+    AddFormat(inspect, {"text", "json"});
+
+    CLI::App& explain =
+        AddModelCommand(Command::kExplain, "explain", "Show why a value has its type and shape");
+    explain.add_option("VALUE", parsed_.name, "The name of a value")->required()->type_name("");
+    explain.add_option("--function", parsed_.function, "The function that holds the value")
+        ->type_name("NAME");
+    AddFormat(explain, {"text", "json", "mermaid"});
+
+    AddModelCommand(Command::kInit, "init", "Print a spec.json to start from");
+
+    CLI::App& rules = AddCommand(Command::kRules, "rules", "List the diagnostics, or explain one");
+    rules.add_option("NAME", parsed_.name, "The name of a diagnostic")->type_name("");
+    AddFormat(rules, {"text", "json"});
+  }
+
+  CLI::App& AddCommand(Command command, const std::string& name, const std::string& summary) {
+    return *app_.add_subcommand(name, summary)->callback([this, command] {
+      parsed_.command = command;
+    });
+  }
+
+  CLI::App& AddModelCommand(Command command, const std::string& name, const std::string& summary) {
+    CLI::App& app = AddCommand(command, name, summary);
+    app.add_option_function<std::string>(
+           "MODEL", [this](const std::string& path) { parsed_.paths = {path}; },
+           "An .onnx or .onnxtxt file")
+        ->required()
+        ->type_name("");
+    AddBindingFlags(app);
+    return app;
+  }
+
+  void AddBindingFlags(CLI::App& app) {
+    AddText(app, "--bindings", "SPEC", parsed_.bindings,
+            "A spec.json with slots, dims, ops and a target");
+    AddRepeatable(app, "--dim", "NAME=SIZE", parsed_.dims,
+                  "Bind an input dim to a number or a range: batch=8, sequence=1..512");
+    AddRepeatable(app, "--level", "RULE=LEVEL", parsed_.levels,
+                  "Set a diagnostic to off, warn or error");
+    app.add_flag("--permissive", parsed_.permissive, "Let values of slots keep abstract types");
+  }
+
+  void AddReportFlags(CLI::App& app) {
+    AddFormat(app, {"text", "json", "sarif", "github"});
+    app.add_flag("--deny-warnings", parsed_.deny_warnings, "Fail on warnings too");
+    app.add_flag(
+        "--remarks{all}", parsed_.remarks,
+        "Print what the passes did; --remarks=solve,missed selects by pass, kind and name");
+    AddText(app, "--remarks-file", "FILE", parsed_.remarks_file, "Write the remarks as JSON Lines");
+    app.add_flag("--timings", parsed_.timings, "Print the time that each pass took");
+  }
+
+  void AddFormat(CLI::App& app, const std::vector<std::string>& formats) {
+    app.add_option("--format", parsed_.format, "How to print the result")
+        ->check(CLI::IsMember(formats))
+        ->type_name("FORMAT");
+  }
+
+  static void AddText(CLI::App& app, const std::string& flag, const std::string& placeholder,
+                      std::optional<std::string>& text, const std::string& summary) {
+    app.add_option_function<std::string>(
+           flag, [&text](const std::string& given) { text = given; }, summary)
+        ->type_name(placeholder);
+  }
+
+  static void AddRepeatable(CLI::App& app, const std::string& flag, const std::string& placeholder,
+                            std::vector<std::string>& texts, const std::string& summary) {
+    app.add_option(flag, texts, summary)->allow_extra_args(false)->type_name(placeholder);
+  }
+
+  const CLI::App& Innermost() const {
+    return app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
+  }
+
+  std::string PointerToHelp() const {
+    return &Innermost() == &app_ ? "see `bbc --help`"
+                                 : "see `bbc " + Innermost().get_name() + " --help`";
+  }
+
+  // The command or flag nearest to the first word that was not understood.
+  std::string HelpForExtras() const {
+    const std::vector<std::string> extras = app_.remaining(true);
+    if (extras.empty()) return PointerToHelp();
+    std::vector<std::string> known;
+    if (&Innermost() == &app_) {
+      for (const CLI::App* command : app_.get_subcommands(nullptr))
+        known.push_back(command->get_name());
+    } else if (extras.front().starts_with("--")) {
+      for (const CLI::Option* option : Innermost().get_options()) {
+        for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+      }
+    }
+    if (known.empty()) return PointerToHelp();
+    return Suggest(extras.front().substr(0, extras.front().find('=')),
+                   std::vector<std::string_view>(known.begin(), known.end()));
+  }
+
+  CLI::App app_{"An ahead-of-time type compiler for ONNX.", "bbc"};
+  Arguments parsed_;
+};
+
+}  // namespace
+
+Arguments ParseArguments(int argc, const char* const* argv) {
+  if (argc < 2) throw UsageError("no command was given", "see `bbc --help`");
+  return Grammar().Parse(argc, argv);
+}
+
+}  // namespace bbc::cli

@@ -1,0 +1,114 @@
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bbc/report.h"
+#include "bbc/version.h"
+#include "commands.h"
+#include "console.h"
+#include "fmt/format.h"
+#include "settings.h"
+
+namespace bbc::cli {
+namespace {
+
+// Branches may each use a name; more values than this of one name are left out.
+constexpr std::size_t kMaxNamesakes = 4;
+
+const Result& CompileForQuery(const Arguments& arguments, KeptResult& kept) {
+  return kept.emplace(CompilerFor(arguments).Compile(arguments.paths.front()));
+}
+
+Status PrintDiagnosticsOf(const Result& result) {
+  PrintToStderr(Render(result.diagnostics(), StderrFormat()));
+  return StatusOf(result.diagnostics());
+}
+
+[[noreturn]] void FailToFindValue(const Result& result, const Arguments& arguments) {
+  std::vector<std::string> names;
+  std::vector<std::string> functions;
+  for (std::size_t index = 0; auto value = result.value(index); ++index) {
+    const std::string& function = value->place.function;
+    if (arguments.function.empty() || function == arguments.function) {
+      names.push_back(std::move(value->name));
+    } else if (!function.empty() && (functions.empty() || functions.back() != function)) {
+      functions.push_back(function);
+    }
+  }
+  const bool no_function = names.empty();
+  const std::string& wanted = no_function ? arguments.function : arguments.name;
+  const std::vector<std::string>& known = no_function ? functions : names;
+  throw UsageError(
+      fmt::format("there is no {} `{}`", no_function ? "function" : "value", wanted),
+      known.empty() ? "leave out --function"
+                    : Suggest(wanted, std::vector<std::string_view>(known.begin(), known.end())));
+}
+
+// The value and, if it is in a subgraph, those of its name in the function's other subgraphs.
+std::vector<std::size_t> Namesakes(const Result& result, const Value& first) {
+  std::vector<std::size_t> indices = {first.index};
+  if (first.place.path.empty()) return indices;
+  for (std::size_t index = first.index + 1; const auto value = result.value(index); ++index) {
+    if (value->place.function != first.place.function || indices.size() == kMaxNamesakes) break;
+    if (value->name == first.name) indices.push_back(index);
+  }
+  return indices;
+}
+
+}  // namespace
+
+Status Inspect(const Arguments& arguments, KeptResult& kept) {
+  const Result& result = CompileForQuery(arguments, kept);
+  const Format format = FormatFor(arguments);
+  if (format == Format::kText) PrintDiagnosticsOf(result);
+  if (format != Format::kText || result.ok() || result.value_count() > 0) {
+    PrintToStdout(RenderInspection(result, format));
+  }
+  return StatusOf(result.diagnostics());
+}
+
+Status Explain(const Arguments& arguments, KeptResult& kept) {
+  const Result& result = CompileForQuery(arguments, kept);
+  const Status status = result.ok() ? Status::kOk : PrintDiagnosticsOf(result);
+  if (!result.ok() && result.value_count() == 0) return status;
+  const std::optional<Value> value = result.FindValue(arguments.name, arguments.function);
+  if (!value) FailToFindValue(result, arguments);
+
+  std::vector<ChainLink> chain;
+  for (const std::size_t index : Namesakes(result, *value)) {
+    const std::size_t offset = chain.size();
+    for (ChainLink& link : result.Explain(index)) {
+      for (std::size_t& cause : link.causes) cause += offset;
+      chain.push_back(std::move(link));
+    }
+  }
+  PrintToStdout(Render(chain, FormatFor(arguments)));
+  return status;
+}
+
+Status PrintStartingSpec(const Arguments& arguments, KeptResult& kept) {
+  // A model that still lacks its spec has errors, such as unbound slots: they are no news here.
+  const Result& result = CompileForQuery(arguments, kept);
+  const std::optional<std::string> spec = result.StartingSpec();
+  if (!spec) return PrintDiagnosticsOf(result);
+  PrintToStdout(*spec);
+  return Status::kOk;
+}
+
+Status PrintRules(const Arguments& arguments) {
+  const std::vector<CatalogueEntry> entries =
+      arguments.name.empty() ? Catalogue() : std::vector{FindRule(arguments.name)};
+  PrintToStdout(Render(entries, FormatFor(arguments)));
+  return Status::kOk;
+}
+
+Status PrintVersions() {
+  const Versions versions = GetVersions();
+  PrintToStdout(fmt::format("bbc {} (ONNX {}, opsets up to {})\n", versions.bbc, versions.onnx,
+                            versions.newest_opset));
+  return Status::kOk;
+}
+
+}  // namespace bbc::cli

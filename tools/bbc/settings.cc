@@ -1,0 +1,81 @@
+#include "settings.h"
+
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "fmt/format.h"
+
+namespace bbc::cli {
+namespace {
+
+// At the last "=", since a dim's name may be any text. The second part is empty without one.
+std::pair<std::string_view, std::string_view> SplitAssignment(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) return {text, ""};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::optional<std::int64_t> ParseSize(std::string_view text) {
+  std::int64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  if (error != std::errc() || end != text.data() + text.size() || size < 0) return std::nullopt;
+  return size;
+}
+
+void BindDimFlag(std::string_view flag, Bindings& bindings) {
+  const auto [name, sizes] = SplitAssignment(flag);
+  const std::size_t dots = sizes.find("..");
+  const auto min = ParseSize(sizes.substr(0, dots));
+  const auto max = dots == std::string_view::npos ? min : ParseSize(sizes.substr(dots + 2));
+  if (name.empty() || !min || !max) {
+    throw UsageError(fmt::format("`--dim {}` is not a name with a size", flag),
+                     "write `--dim batch=8` or `--dim sequence=1..512`");
+  }
+  if (*min > *max) {
+    throw UsageError(fmt::format("the range of `--dim {}` is empty", flag),
+                     "put the smaller size first");
+  }
+  bindings.SetDim(name, *min, *max);
+}
+
+void BindLevelFlag(std::string_view flag, Bindings& bindings) {
+  const auto [name, word] = SplitAssignment(flag);
+  if (word != "off" && word != "warn" && word != "error") {
+    throw UsageError(fmt::format("`--level {}` does not end in a level", flag),
+                     "write `--level RULE=off`, `RULE=warn` or `RULE=error`");
+  }
+  const Level unless_off = word == "warn" ? Level::kWarning : Level::kError;
+  bindings.SetLevel(FindRule(name).name, word == "off" ? Level::kOff : unless_off);
+}
+
+}  // namespace
+
+Compiler CompilerFor(const Arguments& arguments) {
+  Bindings bindings = arguments.bindings ? Bindings::FromFile(*arguments.bindings) : Bindings();
+  for (const std::string& flag : arguments.dims) BindDimFlag(flag, bindings);
+  for (const std::string& flag : arguments.levels) BindLevelFlag(flag, bindings);
+  return CompilerBuilder().SetBindings(bindings).SetPermissive(arguments.permissive).Build();
+}
+
+Format FormatFor(const Arguments& arguments) {
+  if (arguments.format == "json") return Format::kJson;
+  if (arguments.format == "sarif") return Format::kSarif;
+  if (arguments.format == "github") return Format::kGithub;
+  return arguments.format == "mermaid" ? Format::kMermaid : Format::kText;
+}
+
+CatalogueEntry FindRule(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const CatalogueEntry& entry : Catalogue()) {
+    if (entry.name == name) return entry;
+    names.push_back(entry.name);
+  }
+  throw UsageError(fmt::format("there is no diagnostic `{}`", name), Suggest(name, names));
+}
+
+}  // namespace bbc::cli

@@ -144,6 +144,11 @@ class ModelStorage {
   // All elements of an integer, bool or float tensor of at most kMaxKnownElements, inline or
   // external. Nothing for any other tensor.
   virtual std::optional<std::vector<Element>> Read(const Tensor& tensor) const = 0;
+  // What keeps a tensor of any size from being converted to `type`, such as "300" or "strings".
+  virtual std::optional<std::string> FirstMisfit(const Tensor& /*tensor*/,
+                                                 ElementType /*type*/) const {
+    return std::nullopt;
+  }
 };
 
 // Calls form no cycle and stay within kMaxCallDepth: the loader marks a node that would as broken.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "dims/env.h"
+
+namespace bbc::core {
+
+// What a lint teaches the environment is forgotten when the lint ends.
+class LearningScope {
+ public:
+  explicit LearningScope(DimEnv& env) : env_(env) { env_.Push(); }
+  ~LearningScope() { env_.Pop(); }
+  LearningScope(const LearningScope&) = delete;
+  LearningScope& operator=(const LearningScope&) = delete;
+
+ private:
+  DimEnv& env_;
+};
+
+}  // namespace bbc::core

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "diag/findings.h"
+#include "passes/compilation.h"
+
+// Warnings about a model that runs, and says something false or holds something useless.
+namespace bbc::core {
+
+// Input dims that the requirements leave one size.
+void LintDynamicDims(const Compilation& compilation, Findings& findings);
+// Declared shapes and dim names that provably differ from the derived ones.
+void LintDeclaredShapes(const Compilation& compilation, Findings& findings);
+void LintDeprecatedOps(const Model& model, Findings& findings);
+// Inputs, weights, nodes and functions: one warning for each of the four.
+void LintUnusedParts(const Compilation& compilation, Findings& findings);
+void LintDeadBranches(const Compilation& compilation, Findings& findings);
+
+}  // namespace bbc::core

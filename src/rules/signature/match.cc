@@ -23,6 +23,9 @@ const PortPattern& PatternOfPort(std::span<const PortPattern> patterns, int inde
   return patterns[std::min<std::size_t>(index, patterns.size() - 1)];
 }
 
+// Sequences, optionals and maps too.
+bool TakesAnything(const PortPattern& pattern) { return pattern.type == kAnyType && !pattern.shape; }
+
 class SignatureMatch {
  public:
   SignatureMatch(const Signature& signature, UnreadSize unread, RuleContext& context)
@@ -43,7 +46,8 @@ class SignatureMatch {
     for (const InputAxis& axis : formulas_) RequireSize(axis, ValueOf(axis.term));
     for (int i = 0; i < outputs; ++i) {
       if (!context_.Has(Out(i))) continue;
-      context_.SetShape(i, OutputShape(PatternOfPort(signature_.outputs, i)));
+      const PortPattern& pattern = PatternOfPort(signature_.outputs, i);
+      if (!TakesAnything(pattern)) context_.SetShape(i, OutputShape(pattern));
     }
   }
 
@@ -77,7 +81,7 @@ class SignatureMatch {
   }
 
   void MatchType(Port port, const PortPattern& pattern) {
-    if (!context_.Has(port)) return;
+    if (!context_.Has(port) || TakesAnything(pattern)) return;
     if (!port.output) RefuseContainer(port.index);
     const Lattice& lattice = context_.lattice();
     if (pattern.type) {

@@ -1,0 +1,188 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "dims/arena.h"
+#include "dims/env.h"
+#include "dims/integers.h"
+#include "dims/node.h"
+#include "dims/sweep.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr int kMaxWitnessSweeps = 200;
+constexpr std::size_t kMaxWitnessCandidates = 3;
+// Stands in for a missing end of a range where the search needs one.
+constexpr std::int64_t kLargeWitness = 1 << 16;
+
+struct SearchGoal {
+  const CondNode* condition;
+  bool holds;
+  std::vector<SymbolId> symbols;
+};
+
+struct SearchSlot {
+  IntRange range;
+  std::int64_t value = 0;
+  bool settled = false;
+};
+
+// Values at which the swept condition is `holds`: those nearest to where it is not, then others.
+std::vector<std::int64_t> WitnessCandidates(const Sweep& sweep, bool holds) {
+  std::int64_t opposite = kNoUpperEnd;
+  for (const SweepRun& run : sweep.runs) {
+    if (run.holds != holds) opposite = std::min(opposite, run.first);
+  }
+  std::vector<std::int64_t> values;
+  for (const SweepRun& run : sweep.runs) {
+    if (run.holds != holds) continue;
+    values.push_back(run.first);
+    if (run.last != run.first && run.last != kNoUpperEnd) values.push_back(run.last);
+  }
+  std::ranges::sort(values, {}, [&](std::int64_t value) {
+    const Wide distance = opposite == kNoUpperEnd ? value : Magnitude(Wide{value} - opposite);
+    return std::pair(value == 0 ? Wide{kNoUpperEnd} * 2 : distance, value);
+  });
+  values.resize(std::min(values.size(), kMaxWitnessCandidates));
+  return values;
+}
+
+// From a starting point, mends the first goal that is not met by moving one of its symbols, each
+// at most once, and backtracks.
+class WitnessSearch {
+ public:
+  WitnessSearch(const CondNode& condition, std::span<const Cond> given,
+                std::span<const Interval> ranges)
+      : arena_(*condition.arena), ranges_(ranges) {
+    AddGoal({&condition, false, SymbolsOf(Cond(&condition))});
+    AddConnectedGoals(given);
+  }
+
+  std::optional<Witness> Run() {
+    for (const auto& [id, slot] : slots_) {
+      if (slot.range.low > slot.range.high) return std::nullopt;
+    }
+    for (const std::int64_t start : {std::int64_t{1}, std::int64_t{2}, kLargeWitness, {}}) {
+      for (auto& [id, slot] : slots_) {
+        const bool at_top = start == kLargeWitness && slot.range.has_high();
+        slot.value = at_top ? slot.range.high : std::clamp(start, slot.range.low, slot.range.high);
+      }
+      sweeps_ = 0;
+      if (!Mend()) continue;
+      Witness witness;
+      for (const auto& [id, slot] : slots_) witness.emplace_back(id, slot.value);
+      return witness;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void AddGoal(SearchGoal goal) {
+    for (const SymbolId id : goal.symbols) {
+      const Symbol& symbol = arena_.symbol(id);
+      const Interval asked = id.index() < ranges_.size() ? ranges_[id.index()] : Interval();
+      slots_[id].range =
+          Intersect(IntRange{asked.min.value_or(-kLargeWitness), asked.max.value_or(kNoUpperEnd)},
+                    {symbol.min.constant().value_or(kNoLowerEnd),
+                     symbol.max.constant().value_or(kNoUpperEnd)});
+    }
+    goals_.push_back(std::move(goal));
+  }
+
+  void AddConnectedGoals(std::span<const Cond> given) {
+    std::vector<SearchGoal> waiting;
+    std::multimap<SymbolId, std::size_t> by_symbol;
+    for (const Cond condition : given) {
+      waiting.push_back({condition.node(), true, SymbolsOf(condition)});
+      for (const SymbolId id : waiting.back().symbols) by_symbol.emplace(id, waiting.size() - 1);
+    }
+    for (std::size_t next = 0; next < goals_.size(); ++next) {
+      for (const SymbolId id : std::vector(goals_[next].symbols)) {
+        while (const auto entry = by_symbol.extract(id)) {
+          SearchGoal& goal = waiting[entry.mapped()];
+          if (goal.condition != nullptr) AddGoal(std::exchange(goal, {}));
+        }
+      }
+    }
+  }
+
+  std::optional<std::int64_t> ValueOf(SymbolId id) const {
+    const auto found = slots_.find(id);
+    return found == slots_.end() ? std::nullopt : std::optional(found->second.value);
+  }
+
+  bool WithinDeclaredBounds() const {
+    const auto values = [this](SymbolId id) { return ValueOf(id); };
+    return std::ranges::all_of(slots_, [&](const auto& entry) {
+      const Symbol& symbol = arena_.symbol(entry.first);
+      const std::int64_t value = entry.second.value;
+      return Evaluate(symbol.min, values).value_or(value) <= value &&
+             value <= Evaluate(symbol.max, values).value_or(value);
+    });
+  }
+
+  // Sweeps one symbol, over the values allowed by the given goals that nothing else can mend.
+  std::vector<std::int64_t> CandidatesFor(const SearchGoal& goal, SymbolId moved) {
+    const auto is_fixed = [&](SymbolId id) { return id == moved || slots_[id].settled; };
+    std::vector<const CondNode*> given;
+    for (const SearchGoal& other : std::span(goals_).subspan(1)) {
+      if (&other != &goal && std::ranges::all_of(other.symbols, is_fixed)) {
+        given.push_back(other.condition);
+      }
+    }
+    const auto values = [this](SymbolId id) { return ValueOf(id); };
+    const SweepLine line = {
+        .symbol = moved, .range = slots_[moved].range, .others = values, .given = given};
+    return WitnessCandidates(SweepCondition(*goal.condition, line), goal.holds);
+  }
+
+  bool Mend() {
+    const auto values = [this](SymbolId id) { return ValueOf(id); };
+    const auto unmet = std::ranges::find_if(goals_, [&](const SearchGoal& goal) {
+      return Evaluate(Cond(goal.condition), values) != goal.holds;
+    });
+    if (unmet == goals_.end()) return WithinDeclaredBounds();
+    return std::ranges::any_of(unmet->symbols, [&](SymbolId id) { return MendBy(*unmet, id); });
+  }
+
+  bool MendBy(const SearchGoal& goal, SymbolId moved) {
+    SearchSlot& slot = slots_[moved];
+    if (slot.settled || ++sweeps_ > kMaxWitnessSweeps) return false;
+    const std::int64_t before = slot.value;
+    slot.settled = true;
+    for (const std::int64_t value : CandidatesFor(goal, moved)) {
+      slot.value = value;
+      if (Mend()) return true;
+    }
+    slot.value = before;
+    slot.settled = false;
+    return false;
+  }
+
+  DimArena& arena_;
+  std::span<const Interval> ranges_;
+  std::vector<SearchGoal> goals_;  // The first is the condition to break.
+  std::map<SymbolId, SearchSlot> slots_;
+  int sweeps_ = 0;
+};
+
+}  // namespace
+
+// Given conditions that share no symbol with `condition`, even indirectly, play no part.
+std::optional<Witness> FindCounterexample(Cond condition, std::span<const Cond> given,
+                                          std::span<const Interval> ranges) {
+  if (std::ranges::any_of(given, [](Cond other) { return other.is_false() || !other.known(); })) {
+    return std::nullopt;
+  }
+  if (condition.is_false()) return Witness();
+  if (condition.node() == nullptr) return std::nullopt;
+  return WitnessSearch(*condition.node(), given, ranges).Run();
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "dims/arena.h"
+#include "dims/bounds.h"
+#include "dims/condition.h"
+#include "dims/describe.h"
+#include "dims/env.h"
+#include "dims/learn.h"
+#include "dims/node.h"
+
+namespace bbc::core {
+namespace {
+
+// Each level of splitting on a min or max examines four cases.
+constexpr int kMaxExtremumSplits = 3;
+// Parts are compared with one another only in junctions up to this size.
+constexpr std::size_t kMaxComparedParts = 12;
+
+Cond MakePlain(Cond condition, int splits);
+
+Cond PlainWhere(Cond guard, const CondNode& condition, int splits) {
+  Knowledge& knowledge = condition.arena->knowledge();
+  knowledge.Push();
+  LearnCondition(guard);
+  const Cond plain = MakePlain(Cond(&condition), splits);
+  knowledge.Pop();
+  return plain;
+}
+
+Cond SplitOnGuard(Cond guard, const CondNode& condition, int splits) {
+  if (guard.node() == nullptr) return {};
+  const Cond otherwise = Not(guard);
+  const Cond yes = PlainWhere(guard, condition, splits);
+  const Cond no = PlainWhere(otherwise, condition, splits);
+  if (yes == no) return yes;
+  if (yes.is_true()) return Or(guard, no);
+  if (no.is_true()) return Or(otherwise, yes);
+  return Or(And(guard, yes), And(otherwise, no));
+}
+
+// The condition by cases on which operand its innermost min or max takes, if that is no longer.
+std::optional<Cond> RemoveExtremum(const CondNode& condition, int splits) {
+  const Atom* extremum = nullptr;
+  ForEachAtom(condition, [&](const Atom& atom) {
+    if (extremum == nullptr && atom.is_extremum()) extremum = &atom;
+  });
+  if (extremum == nullptr || splits == 0 || condition.outline.partial) return std::nullopt;
+  const Dim a = extremum->operands[0];
+  const Dim b = extremum->operands[1];
+  std::optional<Cond> best;
+  // A tie may go to either case, and one choice is often much the plainer.
+  for (const Cond guard : {Le(a, b), Ge(a, b)}) {
+    const Cond split = MakePlain(SplitOnGuard(guard, condition, splits - 1), 0);
+    const int limit = best ? SizeOf(*best) - 1 : condition.outline.size;
+    if (split.known() && SizeOf(split) <= limit) best = split;
+  }
+  return best;
+}
+
+void DropRedundantParts(CondKind kind, std::vector<Cond>& parts) {
+  if (parts.size() > kMaxComparedParts) return;
+  std::ranges::stable_sort(parts, {}, [](Cond part) { return -SizeOf(part); });
+  for (Cond& part : parts) {
+    const Cond examined = part;
+    part = Cond(kind == CondKind::kAnd);
+    const Cond others = MakeJunction(kind, parts);
+    const Cond implied =
+        kind == CondKind::kAnd ? Or(Not(others), examined) : Or(Not(examined), others);
+    if (!implied.is_true()) part = examined;
+  }
+}
+
+Cond PlainJunction(const CondNode& junction, int splits) {
+  // Parts on the same sole symbol are described together.
+  std::vector<Cond> parts;
+  for (const CondNode* part : junction.parts) {
+    const Atom* symbol = junction.outline.several_symbols ? part->outline.sole_symbol() : nullptr;
+    const auto group = std::ranges::find_if(parts, [&](Cond other) {
+      return symbol != nullptr && other.node() != nullptr &&
+             other.node()->outline.sole_symbol() == symbol;
+    });
+    if (group == parts.end()) {
+      parts.emplace_back(part);
+    } else {
+      *group = MakeJunction(junction.kind, std::vector{*group, Cond(part)});
+    }
+  }
+  for (Cond& part : parts) part = MakePlain(part, splits);
+  DropRedundantParts(junction.kind, parts);
+  return MakeJunction(junction.kind, parts);
+}
+
+// A product of sizes is 1 only if each is.
+Cond PlainComparison(const CondNode& comparison) {
+  const auto& terms = comparison.left->terms;
+  const Monomial& factors = terms[0].factors;
+  const auto is_size = [](const Atom* atom) { return RangeOf(atom->dim()).low >= 0; };
+  if (comparison.kind != CondKind::kEq || comparison.right != 1 || terms.size() != 1 ||
+      factors.size() == 1 || !std::ranges::all_of(factors, is_size)) {
+    return Cond(&comparison);
+  }
+  Cond all(true);
+  for (const Atom* atom : factors) all = And(all, MakePlain(Eq(atom->dim(), 1), 0));
+  return all;
+}
+
+Cond MakePlain(Cond condition, int splits) {
+  condition = Simplify(condition);
+  const CondNode* node = condition.node();
+  if (node == nullptr) return condition;
+  std::optional<Cond> plain;
+  if (node->outline.sole_symbol() != nullptr) plain = DescribeSoleSymbol(*node);
+  if (!plain && node->kind != CondKind::kAnd) plain = RemoveExtremum(*node, splits);
+  if (!plain) plain = node->is_comparison() ? PlainComparison(*node) : PlainJunction(*node, splits);
+  return plain->known() ? *plain : condition;
+}
+
+}  // namespace
+
+std::vector<Cond> PlainestForm(Cond condition) {
+  const Cond plain = MakePlain(condition, kMaxExtremumSplits);
+  if (plain.is_true()) return {};
+  if (plain.node() == nullptr || plain.node()->kind != CondKind::kAnd) return {plain};
+  std::vector<Cond> parts;
+  for (const CondNode* part : plain.node()->parts) parts.emplace_back(part);
+  return parts;
+}
+
+}  // namespace bbc::core

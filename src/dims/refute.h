@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dims/node.h"
+
+namespace bbc::core {
+
+// True only if, with what has been learned, `condition` can never have the truth value `holds`.
+// Each monomial becomes a variable of a linear system, with what defines its atoms as further
+// constraints; disjunctions, min, max and broadcast are split into cases. The effort is bounded.
+bool Refute(const CondNode& condition, bool holds);
+
+}  // namespace bbc::core

@@ -21,6 +21,10 @@ void Findings::ReportOnce(const Check& check, std::string_view cause,
   firsts.emplace(cause, diagnostics_.size() - 1);
 }
 
+void Findings::Append(Findings other) {
+  std::ranges::move(other.diagnostics_, std::back_inserter(diagnostics_));
+}
+
 bool Findings::has_errors() const {
   return std::ranges::find(diagnostics_, Level::kError, &Diagnostic::level) != diagnostics_.end();
 }

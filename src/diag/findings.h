@@ -21,6 +21,8 @@ class Findings {
   void ReportOnce(const Check& check, std::string_view cause,
                   absl::FunctionRef<Diagnostic()> build);
 
+  void Append(Findings other);
+
   bool has_errors() const;
   const std::vector<Diagnostic>& all() const { return diagnostics_; }
   std::vector<Diagnostic> Take() && { return std::move(diagnostics_); }

@@ -88,7 +88,10 @@ Dim RuleContext::DataDependent(std::string_view name, Dim min, Dim max) {
 }
 
 void RuleContext::Require(Cond condition, absl::FunctionRef<Failure()> explain) {
-  if (!condition.is_true() && !solver_.scopes.Require(condition, node_id_)) throw explain();
+  if (condition.is_true()) return;
+  std::vector<Cond>* undecided = solver_.scopes.current().undecided;
+  if (undecided != nullptr && Prove(condition) == Truth::kUnknown) undecided->push_back(condition);
+  if (!solver_.scopes.Require(condition, node_id_)) throw explain();
 }
 
 bool RuleContext::Assume(Cond condition) {
@@ -99,7 +102,7 @@ void RuleContext::Fail(const Check& check, std::string message, std::string help
   throw Failure{.check = &check, .message = std::move(message), .help = std::move(help)};
 }
 
-std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> rule) {
+std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> rule, std::vector<Cond>* undecided) {
   std::vector<std::pair<ValueId, ValueState>> saved;
   for (const auto values : {node_.inputs, node_.outputs}) {
     for (const ValueId value : values) {
@@ -109,6 +112,7 @@ std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> 
   const std::size_t mark = solver_.types.BeginTrial();
   Scope& scope = solver_.scopes.Enter(Cond(true));
   scope.quiet = scope.scratch = true;
+  scope.undecided = undecided;
   const absl::Cleanup undo = [&] {
     solver_.scopes.Leave();
     solver_.types.EndTrial(mark);

@@ -27,6 +27,9 @@ struct Scope {
   bool dead = false;     // It never runs, so sizes in it cannot be at fault.
   bool quiet = false;    // Nothing in it is reported.
   bool scratch = false;  // Nothing in it is kept.
+  bool failed_quietly = false;
+  // In a trial: each condition given to Require that was not proven.
+  std::vector<Cond>* undecided = nullptr;
   std::vector<SizeCondition> requirements;
   std::vector<SizeCondition> assumptions;
   std::vector<HeldFailure> failures;

@@ -1,0 +1,110 @@
+#include "passes/bind_inputs.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "bindings/source.h"
+#include "diag/checks/bindings.h"
+#include "fmt/format.h"
+#include "solve/declarations.h"
+#include "solve/solve.h"
+
+namespace bbc::core {
+namespace {
+
+void OverrideShape(const Model& model, ValueId input, std::span<const InputSpec::Axis> axes,
+                   InputOverride& result) {
+  const DeclaredType* declared = model.values[input].declared;
+  const std::span<const DeclaredDim> old =
+      declared != nullptr ? declared->shape.value_or(std::span<const DeclaredDim>())
+                          : std::span<const DeclaredDim>();
+  const bool same_rank = old.size() == axes.size();
+  result.replaces_shape = !same_rank;
+  std::vector<DeclaredDim> dims;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const DeclaredDim before = same_rank ? old[i] : DeclaredDim();
+    const bool kept = !axes[i].size && axes[i].name.empty();
+    dims.push_back(kept ? before : DeclaredDim{axes[i].size, axes[i].name});
+    const bool was_given = before.size.value_or(-1) >= 0 || !before.name.empty();
+    result.replaces_shape |=
+        was_given && (dims.back().size != before.size || dims.back().name != before.name);
+  }
+  result.shape = std::move(dims);
+}
+
+void BindInput(Compilation& compilation, ValueId input, const InputSpec& given, Findings& findings) {
+  const Lattice& lattice = compilation.lattice;
+  InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
+  if (const TypeId type = lattice.Find(given.type)) {
+    const TypeSet narrowed = result.types & lattice.Leaves(type);
+    if (narrowed.empty()) {
+      findings.Report(
+          checks::kInputConflict,
+          DiagnosticAt(compilation.spec, given.place,
+                       fmt::format("the model declares `{}` as {}, so it cannot be {}",
+                                   compilation.model.values[input].name,
+                                   lattice.Describe(result.types), lattice.ShortName(type)),
+                       fmt::format("write `{}` here, or export the model with the other type",
+                                   lattice[lattice.Cover(result.types)].id)));
+    } else {
+      result.types = narrowed;
+    }
+  }
+  if (given.shape) OverrideShape(compilation.model, input, *given.shape, result);
+  compilation.problem.inputs.emplace(input, std::move(result));
+}
+
+}  // namespace
+
+void BindInputs(Compilation& compilation, Findings& findings) {
+  const Model& model = compilation.model;
+  const Spec& spec = compilation.spec;
+  for (const auto& [name, sizes] : spec.dims) {
+    if (sizes.fixed()) compilation.problem.fixed_dims.emplace(name, sizes.min);
+  }
+  if (spec.inputs.empty()) return;
+  std::vector<std::string_view> names;
+  for (const BodyId entry : EntryPoints(model)) {
+    for (const ValueId input : model.GraphOf(entry).inputs) {
+      names.push_back(model.values[input].name);
+      const auto given = spec.inputs.find(std::string(names.back()));
+      if (given != spec.inputs.end()) BindInput(compilation, input, given->second, findings);
+    }
+  }
+  std::ranges::sort(names);
+  for (const auto& [name, given] : spec.inputs) {
+    if (std::ranges::binary_search(names, name)) continue;
+    findings.Report(checks::kUnknownInput,
+                    DiagnosticAt(spec, given.place, fmt::format("the model has no input `{}`", name),
+                                 names.empty() ? "remove it: the model has no inputs"
+                                               : SuggestName(name, names)));
+  }
+}
+
+void CheckDimNames(const Compilation& compilation, Findings& findings) {
+  if (compilation.spec.dims.empty()) return;
+  std::vector<std::string_view> names;
+  std::vector<std::string_view> accepted;
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    names.emplace_back(dim.name);
+    accepted.insert(accepted.end(), {dim.name, dim.declared_name});
+  }
+  std::ranges::sort(accepted);
+  for (const auto& [name, sizes] : compilation.spec.dims) {
+    if (!name.empty() && std::ranges::binary_search(accepted, name)) continue;
+    std::string message = fmt::format("no input of the model has a dim `{}`", name);
+    std::string help = names.empty() ? "remove it: all of the model's input sizes are fixed"
+                                     : SuggestName(name, names);
+    if (const auto earlier = compilation.fixed_earlier.find(name);
+        earlier != compilation.fixed_earlier.end()) {
+      if (sizes.fixed() && sizes.min == earlier->second) continue;
+      message = fmt::format("`{}` was fixed at {} when this artifact was compiled", name,
+                            earlier->second);
+      help = "compile the original model to bind it to another size";
+    }
+    findings.Report(checks::kUnknownDim, DiagnosticAt(compilation.spec, sizes.place,
+                                                      std::move(message), std::move(help)));
+  }
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "passes/compilation.h"
+
+namespace bbc::core {
+
+// Hands the solver the spec's `inputs`, and those of its `dims` that are numbers.
+void BindInputs(Compilation& compilation, Findings& findings);
+
+// After solving: each name under `dims` must be that of an input's dim.
+void CheckDimNames(const Compilation& compilation, Findings& findings);
+
+}  // namespace bbc::core

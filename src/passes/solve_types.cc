@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "diag/checks/solve.h"
+#include "ir/locate.h"
+#include "passes/bind_inputs.h"
+#include "passes/compilation.h"
+#include "passes/violations.h"
+#include "solve/solve.h"
+
+namespace bbc::core {
+namespace {
+
+// Showing a violation with its concrete shapes costs one more solve.
+constexpr std::size_t kMaxIllustratedViolations = 8;
+
+using FixedDims = decltype(Problem::fixed_dims);
+
+Solution SolveAt(Compilation& compilation, FixedDims sizes, Findings& findings,
+                 const Remarks& remarks = {}) {
+  std::swap(compilation.problem.fixed_dims, sizes);
+  Solution solution =
+      Solve({compilation.model, compilation.lattice, compilation.rules, compilation.problem},
+            findings, remarks);
+  std::swap(compilation.problem.fixed_dims, sizes);
+  return solution;
+}
+
+// How the node fails at the offending sizes.
+std::optional<Diagnostic> FailureAt(Compilation& compilation, const Violation& violation) {
+  FixedDims sizes = violation.sizes;
+  sizes.insert(compilation.problem.fixed_dims.begin(), compilation.problem.fixed_dims.end());
+  Findings findings;
+  SolveAt(compilation, std::move(sizes), findings);
+  const Place place = PlaceOf(compilation.model, violation.node);
+  for (const Diagnostic& each : findings.all()) {
+    if (each.level == Level::kError && each.place.function == place.function &&
+        each.place.node_index == place.node_index && each.place.value == place.value) {
+      return each;
+    }
+  }
+  return std::nullopt;
+}
+
+void ReportViolations(Compilation& compilation, const std::vector<Violation>& violations,
+                      Findings& findings) {
+  for (std::size_t i = 0; i < violations.size(); ++i) {
+    const Violation& violation = violations[i];
+    std::optional<Diagnostic> failure =
+        i < kMaxIllustratedViolations ? FailureAt(compilation, violation) : std::nullopt;
+    if (failure) failure->notes.insert(failure->notes.begin(), failure->message);
+    Diagnostic diagnostic =
+        failure ? *std::move(failure) : DiagnosticAt(compilation.model, violation.node, "", "");
+    diagnostic.message = violation.message;
+    diagnostic.help = violation.help;
+    findings.Report(checks::kRequirementViolated, std::move(diagnostic));
+  }
+}
+
+}  // namespace
+
+void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& remarks) {
+  BindInputs(compilation, findings);
+  Findings found;
+  compilation.solution = SolveAt(compilation, compilation.problem.fixed_dims, found, remarks);
+  CheckDimNames(compilation, findings);
+
+  std::vector<Violation> violations;
+  if (found.has_errors() && !compilation.problem.fixed_dims.empty()) {
+    // With numbers for its dims, the solver cannot name the limit that they break.
+    Findings at_any_size;
+    violations = FindViolations(compilation.spec, SolveAt(compilation, {}, at_any_size));
+    if (!violations.empty()) found = std::move(at_any_size);
+  }
+  if (violations.empty()) violations = FindViolations(compilation.spec, compilation.solution);
+  findings.Append(std::move(found));
+  ReportViolations(compilation, violations, findings);
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bindings/spec.h"
+#include "solve/solution.h"
+
+namespace bbc::core {
+
+// Sizes that the user bound, at which a requirement does not hold.
+struct Violation {
+  NodeId node;
+  std::map<std::string, std::int64_t, std::less<>> sizes;  // By the name in the spec.
+  std::string message;
+  std::string help;
+};
+
+// One for each requirement that some bound sizes break, whatever the dims that are not bound.
+std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution);
+
+}  // namespace bbc::core

@@ -1,0 +1,115 @@
+#include "rules/flow/iteration.h"
+
+#include <algorithm>
+
+#include "diag/checks/solve.h"
+#include "fmt/format.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr int kMaxWidenings = 8;
+
+const Fact* WithVaryingSizes(RuleContext& context, const Fact* invariant) {
+  Fact fact = *invariant;
+  if (fact.form.outermost() == Container::kSequence && !fact.length.known()) {
+    fact.length = VaryingSize(context, "carried_length");
+  }
+  for (int axis = 0; fact.form.plain() && axis < fact.shape.rank(); ++axis) {
+    if (fact.shape[axis].known()) continue;
+    fact.shape = fact.shape.With(axis, VaryingSize(context, "carried_size"));
+  }
+  return context.Intern(std::move(fact));
+}
+
+}  // namespace
+
+Iteration::Iteration(RuleContext& context, IterationPlan plan)
+    : context_(context), plan_(std::move(plan)) {
+  for (const Operand& initial : plan_.state) invariant_.push_back(initial.fact);
+  for (int round = 0; !plan_.state.empty(); ++round) {
+    if (round == kMaxWidenings || OverBudget(context_)) {
+      std::ranges::fill(invariant_, context_.Intern({.form = Form::Unknown()}));
+      break;
+    }
+    if (!Widen(SolveBody(/*scratch=*/true))) break;
+  }
+  region_ = SolveBody(/*scratch=*/false);
+  for (std::size_t i = 0; i < plan_.state.size(); ++i) {
+    const TypeVar initial = plan_.state[i].type;
+    const TypeVar next = region_.results[plan_.first_state_result + i].type;
+    if (EquateTypes(context_, initial, next)) continue;
+    throw Failure{.check = &checks::kTypeMismatch,
+                  .message = fmt::format("carried value {} starts as {}, and the body gives {}", i,
+                                         context_.lattice().Describe(context_.Types(initial)),
+                                         context_.lattice().Describe(context_.Types(next))),
+                  .help = "give the first value and the body's result one type",
+                  .sides = {{ValueId(), initial}, {ValueId(), next}}};
+  }
+}
+
+Region Iteration::SolveBody(bool scratch) {
+  std::vector<Operand> arguments = plan_.before;
+  arguments_.clear();
+  for (std::size_t i = 0; i < plan_.state.size(); ++i) {
+    arguments_.push_back(WithVaryingSizes(context_, invariant_[i]));
+    arguments.push_back({plan_.state[i].type, arguments_.back()});
+  }
+  arguments.insert(arguments.end(), plan_.after.begin(), plan_.after.end());
+  return SolveRegion(context_, plan_.body, arguments,
+                     {.guard = plan_.guard, .scratch = scratch, .repeats_from = plan_.mark});
+}
+
+bool Iteration::Widen(const Region& region) {
+  bool changed = false;
+  for (std::size_t i = 0; i < invariant_.size(); ++i) {
+    const Fact* next = region.results[plan_.first_state_result + i].fact;
+    // A failing node leaves its results unknown. Widening to that would hide the failure.
+    if (region.scope.failed_quietly && !next->shape.ranked()) continue;
+    const Fact* widened = JoinFacts(context_, invariant_[i], ForgetFrom(context_, next, plan_.mark));
+    changed |= widened != std::exchange(invariant_[i], widened);
+  }
+  return changed;
+}
+
+Dim Iteration::FinalSize(Dim initial, Dim during, Dim next, Dim trips) const {
+  if (initial.known() && initial == during) return initial;
+  if (next.known() && !DependsOn(next, plan_.mark)) {
+    if (const Dim last = Select(Ge(trips, 1), next, initial); last.known()) return last;
+  }
+  const Dim growth = next - during;
+  if (growth.known() && !DependsOn(growth, plan_.mark)) return initial + (trips * growth);
+  return context_.DataDependent("loop_size", 0, {});
+}
+
+Fact Iteration::FinalState(int index, Dim trips) const {
+  const Fact& initial = *plan_.state[index].fact;
+  if (trips == 0) return initial;
+  const Fact& during = *arguments_[index];
+  const Fact* next = region_.results[plan_.first_state_result + index].fact;
+  const bool runs = Prove(Ge(trips, 1)) == Truth::kYes;
+  Fact last = runs ? *ForgetFrom(context_, next, plan_.mark) : *invariant_[index];
+  if (last.form.outermost() == Container::kSequence && !last.length.known()) {
+    last.length = FinalSize(initial.length, during.length, next->length, trips);
+  }
+  for (int axis = 0; last.form.plain() && axis < last.shape.rank(); ++axis) {
+    if (last.shape[axis].known()) continue;
+    last.shape = last.shape.With(
+        axis, FinalSize(initial.shape[axis], during.shape[axis], next->shape[axis], trips));
+  }
+  return last;
+}
+
+Shape Iteration::StackedShape(int result, Dim trips) const {
+  Shape shape = ForgetFrom(context_, region_.results[result].fact, plan_.mark)->shape;
+  // With no iteration to look at, runtimes differ: ONNX Runtime puts 0 for all but fixed sizes.
+  if (trips == 0) return {};
+  if (shape.Static() || context_.Assume(Ge(trips, 1))) return shape;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis].constant()) continue;
+    shape = shape.With(axis, context_.DataDependent("stacked_size", 0, shape[axis]));
+  }
+  return shape;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "solve/regions.h"
+
+// What Loop and Scan share: a body that runs again and again on state that it hands to itself.
+namespace bbc::core {
+
+struct IterationPlan {
+  GraphId body;
+  Cond guard;        // When the body runs at least once.
+  std::size_t mark;  // Symbols from here on differ from one iteration to the next.
+  // The body's arguments are `before`, the state, then `after`.
+  std::vector<Operand> before;
+  std::vector<Operand> state;
+  std::vector<Operand> after;
+  int first_state_result = 0;
+};
+
+// The body, solved for any iteration.
+class Iteration {
+ public:
+  // Widens the state until the body keeps it, and then solves the body for good.
+  Iteration(RuleContext& context, IterationPlan plan);
+
+  Region& region() { return region_; }
+  // A carried value after `trips` iterations, which may be none.
+  Fact FinalState(int index, Dim trips) const;
+  // The shape of one iteration's result, for stacking `trips` of them.
+  Shape StackedShape(int result, Dim trips) const;
+
+ private:
+  Region SolveBody(bool scratch);
+  bool Widen(const Region& region);
+  Dim FinalSize(Dim initial, Dim during, Dim next, Dim trips) const;
+
+  RuleContext& context_;
+  IterationPlan plan_;
+  std::vector<const Fact*> invariant_;  // Holds before every iteration, and after the last.
+  std::vector<const Fact*> arguments_;  // The same, with a symbol for each size that changes.
+  Region region_;
+};
+
+}  // namespace bbc::core

@@ -11,3 +11,6 @@ foreach(layer base diag dims types ir bindings solve rules onnx passes report dr
     add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
   endif()
 endforeach()
+
+# The .cases files run through the whole pipeline.
+target_link_libraries(rules_test PRIVATE bbc_driver)

@@ -32,7 +32,8 @@ void OverrideShape(const Model& model, ValueId input, std::span<const InputSpec:
   result.shape = std::move(dims);
 }
 
-void BindInput(Compilation& compilation, ValueId input, const InputSpec& given, Findings& findings) {
+void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
+               Findings& findings) {
   const Lattice& lattice = compilation.lattice;
   InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
   if (const TypeId type = lattice.Find(given.type)) {
@@ -74,10 +75,11 @@ void BindInputs(Compilation& compilation, Findings& findings) {
   std::ranges::sort(names);
   for (const auto& [name, given] : spec.inputs) {
     if (std::ranges::binary_search(names, name)) continue;
-    findings.Report(checks::kUnknownInput,
-                    DiagnosticAt(spec, given.place, fmt::format("the model has no input `{}`", name),
-                                 names.empty() ? "remove it: the model has no inputs"
-                                               : SuggestName(name, names)));
+    findings.Report(
+        checks::kUnknownInput,
+        DiagnosticAt(
+            spec, given.place, fmt::format("the model has no input `{}`", name),
+            names.empty() ? "remove it: the model has no inputs" : SuggestName(name, names)));
   }
 }
 

@@ -62,12 +62,13 @@ std::string BindingHelp(DimEnv& env, Cond requirement, const BoundDims& bound) {
   env.Pop();
   const std::int64_t least = limits.min.value_or(0);
   if (limits.max == least) {
-    return fmt::format("bind `{}` to {}, or export the model so that it stays dynamic", name, least);
+    return fmt::format("bind `{}` to {}, or export the model so that it stays dynamic", name,
+                       least);
   }
   if (limits.max && requirement == Le(dim, *limits.max)) {
     const std::int64_t from = range.fixed() || range.min > *limits.max ? 1 : range.min;
-    return fmt::format("bind `{}` to {}..{}, or export the model with a larger table or limit", name,
-                       from, *limits.max);
+    return fmt::format("bind `{}` to {}..{}, or export the model with a larger table or limit",
+                       name, from, *limits.max);
   }
   if (requirement == Ge(dim, least)) {
     return fmt::format("bind `{}` to {} or more, and pad smaller inputs", name, least);
@@ -86,11 +87,11 @@ Violation Describe(const SizeCondition& requirement, const Witness& sizes, const
     const auto& [name, range] = *bound.at(symbol);
     violation.sizes.emplace(name, size);
     facts.push_back(range.fixed() ? fmt::format("`{}` is {}", name, size)
-                                  : fmt::format("`{}` may be {} (it is bound to {}..{})", name, size,
-                                                range.min, range.max));
+                                  : fmt::format("`{}` may be {} (it is bound to {}..{})", name,
+                                                size, range.min, range.max));
   }
-  violation.message = fmt::format("this model needs `{}`, but {}", requirement.condition,
-                                  JoinWords(facts, "and"));
+  violation.message =
+      fmt::format("this model needs `{}`, but {}", requirement.condition, JoinWords(facts, "and"));
   return violation;
 }
 
@@ -111,7 +112,8 @@ std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution
   std::vector<Violation> violations;
   for (const SizeCondition& requirement : solution.requirements) {
     std::vector<SymbolId> symbols = SymbolsOf(requirement.condition);
-    const bool all_bound = std::erase_if(symbols, [&](SymbolId id) { return !bound.contains(id); }) == 0;
+    const bool all_bound =
+        std::erase_if(symbols, [&](SymbolId id) { return !bound.contains(id); }) == 0;
     if (symbols.empty()) continue;
     const std::optional<Witness> sizes =
         all_bound ? FindCounterexample(requirement.condition, assumed, ranges)

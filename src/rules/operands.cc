@@ -37,12 +37,12 @@ Dim BroadcastOrFail(RuleContext& context, Dim a, Dim b, absl::FunctionRef<std::s
 
 int NormalizeAxis(std::int64_t axis, int rank, std::string_view what) {
   if (axis >= -rank && axis < rank) return static_cast<int>(axis < 0 ? axis + rank : axis);
-  RuleContext::Fail(
-      checks::kAxisOutOfRange,
-      fmt::format("`{}` names axis {} of a tensor of rank {}", what, axis, rank),
-      rank == 0 ? "a scalar has no axes: give the operand a dim with Unsqueeze"
-                : fmt::format("use an axis from {} to {}, or correct the operand's rank", -rank,
-                              rank - 1));
+  RuleContext::Fail(checks::kAxisOutOfRange,
+                    fmt::format("`{}` names axis {} of a tensor of rank {}", what, axis, rank),
+                    rank == 0
+                        ? "a scalar has no axes: give the operand a dim with Unsqueeze"
+                        : fmt::format("use an axis from {} to {}, or correct the operand's rank",
+                                      -rank, rank - 1));
 }
 
 Shape ShapeOfRank(const RuleContext& context, int input, int rank) {

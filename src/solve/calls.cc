@@ -96,7 +96,8 @@ Calls::Signature Calls::SignatureOf(RuleContext& context) {
   for (int i = 0; i < context.input_count(); ++i) {
     if (!context.Has(In(i))) continue;
     const TypeId leaf = context.Types(In(i)).only();
-    const TypeVar root = leaf ? TypeVar() : context.solver().types.Root(context.OperandAt(In(i)).type);
+    const TypeVar root =
+        leaf ? TypeVar() : context.solver().types.Root(context.OperandAt(In(i)).type);
     arguments[i] = {leaf, root, ArgumentFact(context, i),
                     context.frame()[context.ValueAt(In(i))].poisoned};
   }
@@ -149,7 +150,8 @@ void Calls::Return(RuleContext& context, const Instance& instance) {
     const ValueState& result = (*instance.frame)[results[i]];
     context.Equate(Out(i), solver.TypeOf(*instance.frame, results[i]));
     ValueState& output = context.frame()[context.ValueAt(Out(i))];
-    output.poisoned |= result.poisoned || solver.model.values[results[i]].kind == ValueKind::kBroken;
+    output.poisoned |=
+        result.poisoned || solver.model.values[results[i]].kind == ValueKind::kBroken;
     output.fact = solver.scopes.Current(result.fact);
     if (instance.first_symbol == instance.end_symbol) continue;
     output.fact = solver.solution.facts->MapDims(

@@ -41,7 +41,8 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
     const ValueState& state = frame[id];
     if (state.absent) continue;
     const Value& value = solver.model.values[id];
-    const bool is_model_input = value.kind == ValueKind::kInput && frame.body == solver.model.main &&
+    const bool is_model_input = value.kind == ValueKind::kInput &&
+                                frame.body == solver.model.main &&
                                 !solver.model.graphs[value.graph].owner;
     const SolvedValue found{.type = solver.lattice.Cover(solver.TypesOf(frame, id)),
                             .fact = is_model_input ? state.fact : finish(state.fact),
@@ -65,7 +66,8 @@ std::vector<SizeCondition> WithoutImplied(DimEnv& env, const std::vector<SizeCon
   std::vector<SizeCondition> kept;
   env.Push();
   for (const SizeCondition& each : std::views::reverse(all)) {
-    if (StageOf(each.condition) > DimStage::kInput || Prove(each.condition) == Truth::kYes) continue;
+    if (StageOf(each.condition) > DimStage::kInput || Prove(each.condition) == Truth::kYes)
+      continue;
     kept.push_back(each);
     if (!each.condition.is_false()) env.Learn(each.condition);
   }

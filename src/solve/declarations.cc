@@ -43,7 +43,10 @@ class InputDimMaker {
     Entry& entry = anonymous ? unshared : SymbolFor(declared.name);
     if (entry.dim.known()) return entry.dim;
     InputDim made{.declared_name = std::string(anonymous ? "" : declared.name),
-                  .name = ToString(entry.symbol), .dim = entry.symbol, .input = input, .axis = axis};
+                  .name = ToString(entry.symbol),
+                  .dim = entry.symbol,
+                  .input = input,
+                  .axis = axis};
     for (const std::string& name : {made.name, made.declared_name}) {
       const auto fixed = solver_.problem.fixed_dims.find(name);
       if (fixed != solver_.problem.fixed_dims.end()) made.dim = fixed->second;
@@ -59,7 +62,9 @@ class InputDimMaker {
     Dim dim;  // Unknown until its first use.
   };
 
-  Dim NewSymbol(std::string name) { return solver_.solution.env->NewSymbol({.name = std::move(name)}); }
+  Dim NewSymbol(std::string name) {
+    return solver_.solution.env->NewSymbol({.name = std::move(name)});
+  }
   Entry& SymbolFor(std::string_view name) {
     Entry& entry = by_name_[name];
     if (!entry.symbol.known()) entry.symbol = NewSymbol(std::string(name));
@@ -112,10 +117,13 @@ void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
   const std::string derived = form.Around(solver.lattice.Describe(solver.TypesOf(frame, id)));
   const std::string declared = value.declared->form.Around(NameOf(value.declared->element));
   solver.findings.ReportOnce(checks::kDeclaredTypeMismatch, derived + " " + declared, [&] {
-    std::string message = fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
-    std::string help = fmt::format("declare it as {}, or change what makes it to give {}", derived, declared);
+    std::string message =
+        fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
+    std::string help =
+        fmt::format("declare it as {}, or change what makes it to give {}", derived, declared);
     if (!value.producer) {
-      return Diagnostic{.message = std::move(message), .place = PlaceOf(solver.model, id),
+      return Diagnostic{.message = std::move(message),
+                        .place = PlaceOf(solver.model, id),
                         .help = std::move(help)};
     }
     Diagnostic diagnostic = DiagnosticAt(
@@ -171,7 +179,8 @@ void SeedWeight(Solver& solver, Frame& frame, ValueId weight) {
   if (value.kind != ValueKind::kWeight || !value.tensor) return;
   const Tensor& tensor = solver.model.tensors[value.tensor];
   ValueState& state = frame[weight];
-  state.fact = solver.solution.facts->Intern({.shape = Shape::Of(tensor.dims), .stored = value.tensor});
+  state.fact =
+      solver.solution.facts->Intern({.shape = Shape::Of(tensor.dims), .stored = value.tensor});
   state.reached = !solver.scopes.current().dead;
   if (!state.type && tensor.element != ElementType::kUndefined) {
     state.type = solver.types.New(tensor.element, {.value = weight});
@@ -197,8 +206,8 @@ void AdoptDeclaration(RuleContext& context, int output) {
   }
   context.SetOutput(output, std::move(fact));
   solver.Remark(remarks::kDeclarationUsed, context.node_id(), [&] {
-    return RemarkArgs{{"type", DescribeType(solver.lattice, context.Types(Out(output)),
-                                            context.Output(output))}};
+    return RemarkArgs{
+        {"type", DescribeType(solver.lattice, context.Types(Out(output)), context.Output(output))}};
   });
 }
 

@@ -16,7 +16,8 @@ void SeedWeight(Solver& solver, Frame& frame, ValueId weight);
 // For an output of which nothing could be derived.
 void AdoptDeclaration(RuleContext& context, int output);
 
-// After solving, so that no declaration can confirm itself. A type left open takes the declared one.
+// After solving, so that no declaration can confirm itself. A type left open takes the declared
+// one.
 void CheckDeclaredTypes(Solver& solver, Frame& frame);
 
 }  // namespace bbc::core

@@ -105,13 +105,14 @@ std::string TraceShape(const RuleContext& context, int input) {
   const auto shape_of = [&](const Frame& frame, ValueId each) -> const Shape& {
     return context.solver().scopes.Current(frame[each].fact)->shape;
   };
-  const Trail trail = WalkBack(model, context.frame(), value, [&](const Frame& frame, ValueId each) {
-    const Dims& dims = shape_of(frame, each).dims();
-    const bool related = size.known() ? std::ranges::find(dims, size) != dims.end()
-                                      : shape_of(frame, each) == shape;
-    if (!related) return 0;
-    return frame[each].fact->stored ? 1 : 2;
-  });
+  const Trail trail =
+      WalkBack(model, context.frame(), value, [&](const Frame& frame, ValueId each) {
+        const Dims& dims = shape_of(frame, each).dims();
+        const bool related = size.known() ? std::ranges::find(dims, size) != dims.end()
+                                          : shape_of(frame, each) == shape;
+        if (!related) return 0;
+        return frame[each].fact->stored ? 1 : 2;
+      });
   const std::string_view name = model.values[value].name;
   const Value& source = model.values[trail.source];
   if (trail.source == value && !source.producer) {

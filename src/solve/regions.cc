@@ -28,7 +28,8 @@ void ReportRegionFailures(Solver& solver, Region& region, Cond guard) {
     if (!avoidable || (!guard.known() && failure.stops_loading)) {
       ReportHeld(solver, std::move(failure));
     } else if (!guard.known() && !solver.scopes.current().quiet) {
-      failure.diagnostic.message = "this fails whenever it is reached: " + failure.diagnostic.message;
+      failure.diagnostic.message =
+          "this fails whenever it is reached: " + failure.diagnostic.message;
       solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause,
                                  [&] { return std::move(failure.diagnostic); });
     }
@@ -105,9 +106,10 @@ void RequireOfRegion(RuleContext& context, Region& region, Cond guard) {
 
 void RequireFor(RuleContext& context, NodeId node, Cond condition) {
   if (!IsAboutInputs(condition) || context.solver().scopes.Require(condition, node)) return;
-  RuleContext::Fail(checks::kShapeMismatch,
-                    fmt::format("no input size lets the subgraph of this {} run", context.op().name),
-                    "check the sizes that its nodes need against those of its operands");
+  RuleContext::Fail(
+      checks::kShapeMismatch,
+      fmt::format("no input size lets the subgraph of this {} run", context.op().name),
+      "check the sizes that its nodes need against those of its operands");
 }
 
 std::size_t SymbolMark(const RuleContext& context) {

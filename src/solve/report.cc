@@ -15,9 +15,9 @@ namespace {
 // Runtimes check these when they load a model, even in a branch that is never taken.
 bool IsFoundAtLoad(const Check& check) {
   static constexpr std::array kChecks = {
-      &checks::kWrongArity, &checks::kUnknownAttribute, &checks::kMissingAttribute,
-      &checks::kInvalidAttribute, &checks::kTypeMismatch, &checks::kTypeNotAllowed,
-      &checks::kNoSuchOp, &checks::kDeclaredTypeMismatch};
+      &checks::kWrongArity,       &checks::kUnknownAttribute,    &checks::kMissingAttribute,
+      &checks::kInvalidAttribute, &checks::kTypeMismatch,        &checks::kTypeNotAllowed,
+      &checks::kNoSuchOp,         &checks::kDeclaredTypeMismatch};
   return std::ranges::find(kChecks, &check) != kChecks.end();
 }
 
@@ -33,8 +33,8 @@ std::string TypeTextIn(const RuleContext& context, ValueId value) {
 // What repeats of one fault have in common, such as the same layer in 32 blocks.
 std::string CauseOf(const RuleContext& context, const Failure& failure) {
   // A message about types names the values; the others have only sizes in them.
-  std::string cause = fmt::format("{} {}", context.node().op.index(),
-                                  failure.sides.empty() ? failure.message : "");
+  std::string cause =
+      fmt::format("{} {}", context.node().op.index(), failure.sides.empty() ? failure.message : "");
   for (const Failure::Side& side : failure.sides) {
     cause += context.lattice().Describe(context.Types(side.type)) + ";";
   }
@@ -66,7 +66,8 @@ bool LibonnxRefuses(RuleContext& context, const Check& check) {
 
 void ReportFailure(RuleContext& context, const Failure& failure) {
   Solver& solver = context.solver();
-  solver.scopes.current().failed_quietly |= solver.scopes.current().quiet && !solver.scopes.current().dead;
+  solver.scopes.current().failed_quietly |=
+      solver.scopes.current().quiet && !solver.scopes.current().dead;
   // An op may have changed in an opset that we do not know.
   if (solver.scopes.current().quiet || context.op().opset_too_new) return;
   const std::string cause = CauseOf(context, failure);
@@ -74,8 +75,10 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
   } else if (!solver.scopes.current().dead) {
     const bool stops_loading = LibonnxRefuses(context, *failure.check);
-    ReportHeld(solver, {.check = failure.check, .cause = cause,
-                        .diagnostic = Explain(context, failure), .node = context.node_id(),
+    ReportHeld(solver, {.check = failure.check,
+                        .cause = cause,
+                        .diagnostic = Explain(context, failure),
+                        .node = context.node_id(),
                         .stops_loading = stops_loading});
   }
 }

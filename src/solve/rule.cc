@@ -66,7 +66,9 @@ void RuleContext::SetOutput(int index, Fact fact) {
   frame_[value].fact = Intern(std::move(fact));
 }
 
-void RuleContext::SetShape(int index, Shape shape) { SetOutput(index, {.shape = std::move(shape)}); }
+void RuleContext::SetShape(int index, Shape shape) {
+  SetOutput(index, {.shape = std::move(shape)});
+}
 
 void RuleContext::Forward(int input, int output) {
   if (!Has(In(input)) || !Has(Out(output))) return;
@@ -74,14 +76,18 @@ void RuleContext::Forward(int input, int output) {
   frame_[ValueAt(Out(output))].fact = frame_[ValueAt(In(input))].fact;
 }
 
-const Fact* RuleContext::Intern(Fact fact) { return solver_.solution.facts->Intern(std::move(fact)); }
+const Fact* RuleContext::Intern(Fact fact) {
+  return solver_.solution.facts->Intern(std::move(fact));
+}
 
 void RuleContext::GiveUp(std::string_view reason) { unknown_reason_ = reason; }
 
 Dim RuleContext::DataDependent(std::string_view name, Dim min, Dim max) {
   if (max.known() && Prove(Eq(min, max)) == Truth::kYes) return min;
-  const Dim size = solver_.solution.env->NewSymbol(
-      {.name = std::string(name), .stage = DimStage::kData, .min = min.known() ? min : 0, .max = max});
+  const Dim size = solver_.solution.env->NewSymbol({.name = std::string(name),
+                                                    .stage = DimStage::kData,
+                                                    .min = min.known() ? min : 0,
+                                                    .max = max});
   solver_.Remark(remarks::kDataDependent, node_id_,
                  [&] { return RemarkArgs{{"symbol", ToString(size)}}; });
   return size;
@@ -102,7 +108,8 @@ void RuleContext::Fail(const Check& check, std::string message, std::string help
   throw Failure{.check = &check, .message = std::move(message), .help = std::move(help)};
 }
 
-std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> rule, std::vector<Cond>* undecided) {
+std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> rule,
+                                          std::vector<Cond>* undecided) {
   std::vector<std::pair<ValueId, ValueState>> saved;
   for (const auto values : {node_.inputs, node_.outputs}) {
     for (const ValueId value : values) {

@@ -104,9 +104,10 @@ class RuleContext {
   [[nodiscard]] bool Assume(Cond condition);
   [[noreturn]] static void Fail(const Check& check, std::string message, std::string help = "");
 
-  // Runs `rule`, undoes all that it did, and tells how it failed, if it did. `undecided` receives the
-  // conditions that it required and that were not proven.
-  std::optional<Failure> Trial(absl::FunctionRef<void(RuleContext&)> rule, std::vector<Cond>* undecided = nullptr);
+  // Runs `rule`, undoes all that it did, and tells how it failed, if it did. `undecided` receives
+  // the conditions that it required and that were not proven.
+  std::optional<Failure> Trial(absl::FunctionRef<void(RuleContext&)> rule,
+                               std::vector<Cond>* undecided = nullptr);
 
   // Unknowns beyond this node: the ports of slots, and the parts of bundles.
 

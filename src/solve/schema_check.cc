@@ -14,10 +14,21 @@ namespace bbc::core {
 namespace {
 
 std::string_view KindName(AttributeKind kind) {
-  static constexpr std::array<std::string_view, 15> kNames = {
-      "of no type", "a float", "an int", "a string", "a tensor", "a graph", "a list of floats",
-      "a list of ints", "a list of strings", "a list of tensors", "a list of graphs",
-      "a sparse tensor", "a list of sparse tensors", "a type", "a list of types"};
+  static constexpr std::array<std::string_view, 15> kNames = {"of no type",
+                                                              "a float",
+                                                              "an int",
+                                                              "a string",
+                                                              "a tensor",
+                                                              "a graph",
+                                                              "a list of floats",
+                                                              "a list of ints",
+                                                              "a list of strings",
+                                                              "a list of tensors",
+                                                              "a list of graphs",
+                                                              "a sparse tensor",
+                                                              "a list of sparse tensors",
+                                                              "a type",
+                                                              "a list of types"};
   const auto index = static_cast<std::size_t>(kind);
   return kNames[index < kNames.size() ? index : 0];
 }
@@ -46,8 +57,10 @@ void RequirePresent(const RuleContext& context, const Schema& schema, Port port)
   std::string help = known.empty() ? "remove it" : "remove it, or " + SuggestName(name, known);
   if (NearestName(name, known)) help = SuggestName(name, known);
   if (std::ranges::find(schema.inputs, name, &PortSchema::name) != schema.inputs.end()) {
-    help = fmt::format("at this opset `{}` is an input: pass it as a tensor, or import the opset "
-                       "that the node was written for", name);
+    help = fmt::format(
+        "at this opset `{}` is an input: pass it as a tensor, or import the opset "
+        "that the node was written for",
+        name);
   }
   RuleContext::Fail(checks::kUnknownAttribute,
                     fmt::format("{} has no attribute `{}`", OpAtOpset(context.op()), name), help);

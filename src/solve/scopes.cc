@@ -4,13 +4,13 @@
 
 namespace bbc::core {
 
-Scopes::Scopes(DimEnv& env, FactTable& facts) : env_(env), facts_(facts), stack_(1) {
-  env_.Push();
-}
+Scopes::Scopes(DimEnv& env, FactTable& facts) : env_(env), facts_(facts), stack_(1) { env_.Push(); }
 
 Scope& Scopes::Enter(Cond guard) {
-  Scope inner{.id = ++scope_count_, .dead = current().dead || guard.is_false(),
-              .quiet = current().quiet, .scratch = current().scratch};
+  Scope inner{.id = ++scope_count_,
+              .dead = current().dead || guard.is_false(),
+              .quiet = current().quiet,
+              .scratch = current().scratch};
   env_.Push();
   if (guard.node() != nullptr) {
     const std::vector<Cond> parts = PlainestForm(guard);

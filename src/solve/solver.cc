@@ -51,7 +51,8 @@ Solver::Solver(const SolveInput& input, Findings& findings, const Remarks& remar
 Frame& Solver::NewFrame(BodyId body) {
   const IdRange<ValueId> ids = model.bodies[body].values;
   return frames.emplace_back(
-      Frame{.body = body, .ids = ids,
+      Frame{.body = body,
+            .ids = ids,
             .values = std::vector<ValueState>(ids.size(), {.fact = solution.facts->unknown()}),
             .scratch = scopes.current().scratch});
 }
@@ -115,8 +116,8 @@ void Solver::ResetOutputs(RuleContext& context, bool poisoned) {
     state.fact = opaque ? solution.facts->unknown() : plain_fact_;
     const PortSchema* formal = schema != nullptr ? SchemaOfPort(*schema, Out(i)) : nullptr;
     if (formal == nullptr || (formal->forms.size() == 1 && formal->forms[0].plain())) continue;
-    state.fact = context.Intern(
-        {.form = formal->forms.size() == 1 ? formal->forms[0] : Form::Unknown()});
+    state.fact =
+        context.Intern({.form = formal->forms.size() == 1 ? formal->forms[0] : Form::Unknown()});
   }
 }
 

@@ -8,7 +8,8 @@ namespace bbc::core {
 void Worklist::Defer(const RuleContext& context) {
   Solver& solver = context.solver();
   const auto waiter = static_cast<std::uint32_t>(waiters_.size());
-  waiters_.push_back({.frame = &context.frame(), .node = context.node_id(),
+  waiters_.push_back({.frame = &context.frame(),
+                      .node = context.node_id(),
                       .dead = solver.scopes.current().dead,
                       .quiet = solver.scopes.current().quiet});
   for (const auto values : {context.node().inputs, context.node().outputs}) {
@@ -45,7 +46,8 @@ void Worklist::Rerun(Solver& solver, const Waiter& waiter, std::set<std::uint32_
   const bool nested = frame.call || solver.model.graphs[graph].owner || waiter.quiet;
   if (nested) solver.scopes.Enter(Cond(!waiter.dead)).quiet = waiter.quiet;
   while (!positions.empty()) {
-    const NodeId node = solver.model.graphs[graph].nodes[positions.extract(positions.begin()).value()];
+    const NodeId node =
+        solver.model.graphs[graph].nodes[positions.extract(positions.begin()).value()];
     std::vector<std::pair<ValueId, const Fact*>> before;
     bool failed = false;
     for (const ValueId output : solver.model.nodes[node].outputs) {

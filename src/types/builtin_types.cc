@@ -10,11 +10,11 @@ namespace {
 
 // The bytesandbrains dialect numbers these by hand, from 0x0101 and from 0x0201.
 constexpr std::array kDialectTensors = {
-    ElementType::kF32, ElementType::kF64, ElementType::kF16, ElementType::kU8, ElementType::kI32,
-    ElementType::kBool, ElementType::kBF16, ElementType::kI8, ElementType::kI16, ElementType::kI64,
-    ElementType::kU16, ElementType::kU32, ElementType::kU64};
+    ElementType::kF32,  ElementType::kF64,  ElementType::kF16, ElementType::kU8,  ElementType::kI32,
+    ElementType::kBool, ElementType::kBF16, ElementType::kI8,  ElementType::kI16, ElementType::kI64,
+    ElementType::kU16,  ElementType::kU32,  ElementType::kU64};
 constexpr std::array kScalars = {ElementType::kF32, ElementType::kF64, ElementType::kF16,
-                                 ElementType::kU8, ElementType::kI32, ElementType::kU64};
+                                 ElementType::kU8,  ElementType::kI32, ElementType::kU64};
 
 std::uint64_t TensorWireHash(ElementType element) {
   const auto* const listed = std::ranges::find(kDialectTensors, element);
@@ -25,8 +25,10 @@ std::uint64_t TensorWireHash(ElementType element) {
 
 TypeNode Leaf(std::string id, std::string parent, std::string_view ffi_stem, std::uint64_t hash,
               std::string denotation) {
-  return {.id = std::move(id), .parent = std::move(parent),
-          .ffi_name = absl::StrCat("bb_", ffi_stem, "_t"), .wire_hash = hash,
+  return {.id = std::move(id),
+          .parent = std::move(parent),
+          .ffi_name = absl::StrCat("bb_", ffi_stem, "_t"),
+          .wire_hash = hash,
           .denotation = std::move(denotation)};
 }
 

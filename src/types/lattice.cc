@@ -48,8 +48,9 @@ std::vector<LatticeError> Lattice::Register(std::span<const TypeNode> nodes) {
       if (std::string clash = ClashOf(nodes[i]); !clash.empty()) {
         errors.push_back({i, std::move(clash), "give each type its own id, hash and denotation"});
       } else if (!(*this)[parent].abstract) {
-        errors.push_back({i, fmt::format("`{}` is concrete, so `{}` cannot be below it",
-                                         nodes[i].parent, nodes[i].id),
+        errors.push_back({i,
+                          fmt::format("`{}` is concrete, so `{}` cannot be below it",
+                                      nodes[i].parent, nodes[i].id),
                           "choose an abstract parent, such as `tensor` or `any`"});
       } else {
         Link(Append(nodes[i]), parent);
@@ -62,8 +63,9 @@ std::vector<LatticeError> Lattice::Register(std::span<const TypeNode> nodes) {
       errors.push_back({i, fmt::format("the parents of `{}` form a cycle", nodes[i].id),
                         "give one of them a built-in parent, such as `tensor` or `any`"});
     } else if (std::ranges::find(nodes, nodes[i].parent, &TypeNode::id) == nodes.end()) {
-      errors.push_back({i, fmt::format("`{}` has the parent `{}`, which is not a type",
-                                       nodes[i].id, nodes[i].parent),
+      errors.push_back({i,
+                        fmt::format("`{}` has the parent `{}`, which is not a type", nodes[i].id,
+                                    nodes[i].parent),
                         SuggestName(nodes[i].parent, Names())});
     }
   }

@@ -75,10 +75,10 @@ void IfRule(RuleContext& context) {
   RequireRegionArity(context, then_graph, 0, context.output_count());
   RequireRegionArity(context, else_graph, 0, context.output_count());
   context.Require(Eq(context.InputShape(0).ElementCount(), 1), [&] {
-    return Failure{&checks::kShapeMismatch,
-                   fmt::format("the condition has shape {}, and must have one element",
-                               context.InputShape(0)),
-                   "reduce it to one element, or use Where to choose element by element"};
+    return Failure{
+        &checks::kShapeMismatch,
+        fmt::format("the condition has shape {}, and must have one element", context.InputShape(0)),
+        "reduce it to one element, or use Where to choose element by element"};
   });
 
   const Cond condition = TruthOf(context, context.Input(0));

@@ -28,11 +28,11 @@ void RequireRegionArity(const RuleContext& context, GraphId graph, int inputs, i
   const Graph& region = context.model().graphs[graph];
   const auto require = [&](std::string_view noun, std::size_t count, int wanted) {
     if (std::cmp_equal(count, wanted)) return;
-    RuleContext::Fail(checks::kWrongArity,
-                      fmt::format("`{}` has {}, and this {} needs {}", region.attribute,
-                                  Counted(static_cast<std::int64_t>(count), noun),
-                                  context.op().name, wanted),
-                      fmt::format("make the {}s of the subgraph match those of the node", noun));
+    RuleContext::Fail(
+        checks::kWrongArity,
+        fmt::format("`{}` has {}, and this {} needs {}", region.attribute,
+                    Counted(static_cast<std::int64_t>(count), noun), context.op().name, wanted),
+        fmt::format("make the {}s of the subgraph match those of the node", noun));
   };
   require("input", region.inputs.size(), inputs);
   require("output", region.outputs.size(), outputs);

@@ -66,7 +66,8 @@ bool Iteration::Widen(const Region& region) {
     const Fact* next = region.results[plan_.first_state_result + i].fact;
     // A failing node leaves its results unknown. Widening to that would hide the failure.
     if (region.scope.failed_quietly && !next->shape.ranked()) continue;
-    const Fact* widened = JoinFacts(context_, invariant_[i], ForgetFrom(context_, next, plan_.mark));
+    const Fact* widened =
+        JoinFacts(context_, invariant_[i], ForgetFrom(context_, next, plan_.mark));
     changed |= widened != std::exchange(invariant_[i], widened);
   }
   return changed;

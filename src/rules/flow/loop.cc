@@ -38,9 +38,8 @@ void RequireAtCounter(RuleContext& context, const Region& body, Cond guard, Dim 
   const SymbolId symbol = SymbolsOf(counter).front();
   for (const auto& [condition, node] : body.scope.requirements) {
     if (!std::ranges::binary_search(SymbolsOf(condition), symbol)) continue;
-    const Cond there = Substitute(condition, [&](SymbolId id) {
-      return id == symbol ? std::optional(value) : std::nullopt;
-    });
+    const Cond there = Substitute(
+        condition, [&](SymbolId id) { return id == symbol ? std::optional(value) : std::nullopt; });
     RequireFor(context, node, Or(Not(guard), there));
   }
 }
@@ -71,8 +70,8 @@ void LoopRule(RuleContext& context) {
   const Dim limit = InputScalar(context, 0);
   const Cond starts = context.Has(In(1)) ? TruthOf(context, context.Input(1)) : Cond(true);
   const Cond guard = context.Has(In(0)) ? And(starts, Ge(limit, 1)) : starts;
-  IterationPlan plan{.body = body, .guard = guard, .mark = SymbolMark(context),
-                     .first_state_result = 1};
+  IterationPlan plan{
+      .body = body, .guard = guard, .mark = SymbolMark(context), .first_state_result = 1};
   const Dim counter = VaryingSize(context, "iteration", Max(limit - 1, 0));
   plan.before = {LoopControl(context, formals[0], ElementType::kI64, counter),
                  LoopControl(context, formals[1], ElementType::kBool, Cond(true))};
@@ -175,11 +174,11 @@ void ScanRule(RuleContext& context) {
   const int stacked = context.output_count() - carried;
   for (int i = 0; i < context.output_count(); ++i) {
     context.Equate(Out(i), iteration.region().results[i].type);
-    const Shape shape =
-        i < carried ? iteration.FinalState(i, length).shape
-                    : WithAxis(iteration.StackedShape(i, length),
-                               AxisAt(context, "scan_output_axes", i - carried, stacked), length,
-                               "scan_output_axes");
+    const Shape shape = i < carried
+                            ? iteration.FinalState(i, length).shape
+                            : WithAxis(iteration.StackedShape(i, length),
+                                       AxisAt(context, "scan_output_axes", i - carried, stacked),
+                                       length, "scan_output_axes");
     context.SetShape(i, batched ? WithAxis(shape, 0, batch, "axis") : shape);
   }
 }
@@ -208,7 +207,8 @@ void SequenceMapRule(RuleContext& context) {
     const Operand result = iteration.region().results[i];
     context.Equate(Out(i), result.type);
     context.SetOutput(i, {.shape = ForgetFrom(context, result.fact, mark)->shape,
-                          .form = Form().Inside(Container::kSequence), .length = length});
+                          .form = Form().Inside(Container::kSequence),
+                          .length = length});
   }
 }
 

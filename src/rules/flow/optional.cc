@@ -8,8 +8,10 @@ void OptionalRule(RuleContext& context) {
   if (context.Has(In(0))) {
     context.Equate(In(0), Out(0));
     const Fact& inner = context.Input(0);
-    context.SetOutput(0, {.shape = inner.shape, .form = inner.form.Inside(Container::kOptional),
-                          .length = inner.length, .parts = inner.parts});
+    context.SetOutput(0, {.shape = inner.shape,
+                          .form = inner.form.Inside(Container::kOptional),
+                          .length = inner.length,
+                          .parts = inner.parts});
     return;
   }
   const Attribute* attribute = context.FindAttribute("type");

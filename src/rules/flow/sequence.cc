@@ -12,7 +12,8 @@ namespace {
 constexpr std::int64_t kMaxListedItems = 256;
 
 Fact SequenceOf(Shape common, Dim length) {
-  return {.shape = std::move(common), .form = Form().Inside(Container::kSequence), .length = length};
+  return {
+      .shape = std::move(common), .form = Form().Inside(Container::kSequence), .length = length};
 }
 
 Fact SequenceOf(std::vector<Operand> items) {
@@ -142,7 +143,8 @@ void SplitToSequenceRule(RuleContext& context) {
                                  : SplitBySizes(context, shape, axis, *sizes);
   }
   // The spec ignores `keepdims` here, and ONNX Runtime does not where `split` is a scalar.
-  if (context.Int("keepdims", 1) == 0 && split.rank() == 0) sequence = SequenceOf({}, sequence.length);
+  if (context.Int("keepdims", 1) == 0 && split.rank() == 0)
+    sequence = SequenceOf({}, sequence.length);
   context.SetOutput(0, std::move(sequence));
 }
 

@@ -2,7 +2,6 @@
 
 #include <numeric>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "base/checked.h"
@@ -11,6 +10,8 @@
 
 namespace bbc::core {
 namespace {
+
+constexpr int kMaxSumRewrites = 16;
 
 Dim WithOffset(const DimNode* node, std::optional<std::int64_t> offset) {
   return offset ? Dim(node, *offset) : Dim();
@@ -50,31 +51,44 @@ std::optional<Polynomial> CancelExactQuotients(const Polynomial& sum) {
   return std::nullopt;
 }
 
-// The sum of two atoms, if it needs neither: the halves of a size, or its parts on both sides of
-// a cut.
-std::optional<Polynomial> SumOfComplements(const Atom& a, const Atom& b) {
-  if (a.constant_divisor() == 2 && b.constant_divisor() == 2 &&
-      a.operands[0] + 1 == b.operands[0]) {
-    return Polynomial(a.operands[0]);
+// An atom and its complement add up to `total`: they are the halves of a size, or the least and
+// the greatest of a pair.
+struct Complement {
+  Dim other;
+  Polynomial total;
+  bool preferred = false;  // The one to keep in a sum that has both.
+};
+
+std::optional<Complement> ComplementOf(const Atom& atom) {
+  const DimOperands& operands = atom.operands;
+  if (atom.constant_divisor() == 2) {
+    return Complement{FloorDiv(operands[0] + 1, 2), Polynomial(operands[0]),
+                      operands[0].offset() == 1};
   }
-  if (a.kind == AtomKind::kMin && b.kind == AtomKind::kMax && a.operands.size() == 2 &&
-      a.operands == b.operands) {
-    return Polynomial(a.operands[0]).Add(a.operands[1]);
-  }
-  return std::nullopt;
+  if (!atom.is_extremum() || operands.size() != 2) return std::nullopt;
+  return Complement{ArenaOf(atom).InternAtom(DualExtremum(atom.kind), operands),
+                    Polynomial(operands[0]).Add(operands[1]), atom.kind == AtomKind::kMax};
 }
 
-std::optional<Polynomial> JoinComplements(const Polynomial& sum) {
-  const std::span<const Term> terms = sum.variable_terms();
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    const Atom* first = terms[i].sole_factor();
-    if (first == nullptr || first->kind == AtomKind::kSymbol) continue;
-    for (const Term& other : terms.subspan(i + 1)) {
-      if (other.coefficient != terms[i].coefficient) continue;
-      if (std::optional<Polynomial> joined = SumOfComplements(*first, *other.factors[0])) {
-        joined->Add(first->dim(), -1).Add(other.factors[0]->dim(), -1);
-        return Polynomial(sum).Add(*joined, other.coefficient);
-      }
+// Trades an atom for its complement where that leaves fewer terms, or one of the two only:
+// `S - S//2` is `(S + 1)//2`, and `S - min(S, 1)` is `max(S, 1) - 1`.
+std::optional<Polynomial> TradeForComplement(const Polynomial& sum, const Atom& atom) {
+  const std::optional<Complement> complement = ComplementOf(atom);
+  if (!complement || complement->other.node() == nullptr) return std::nullopt;
+  const Atom* other = complement->other.node()->atom();
+  auto [cofactor, rest] = sum.Collect(&atom);
+  const bool has_both = other != nullptr && !rest.Collect(other).first.is_zero();
+  rest.Add(cofactor * Polynomial(complement->total).Add(complement->other, -1));
+  const bool better =
+      has_both ? complement->preferred : rest.variable_terms().size() < sum.variable_terms().size();
+  return better && rest.valid() ? std::optional(std::move(rest)) : std::nullopt;
+}
+
+std::optional<Polynomial> TradeComplements(const Polynomial& sum) {
+  if (sum.variable_terms().size() < 2) return std::nullopt;
+  for (const Term& term : sum.variable_terms()) {
+    for (const Atom* atom : term.factors) {
+      if (std::optional<Polynomial> traded = TradeForComplement(sum, *atom)) return traded;
     }
   }
   return std::nullopt;
@@ -102,9 +116,9 @@ const Atom* FindExactQuotient(const Polynomial& polynomial) {
 }  // namespace
 
 Dim Normalize(Polynomial polynomial) {
-  while (true) {
+  for (int rewrites = 0; rewrites < kMaxSumRewrites; ++rewrites) {
     std::optional<Polynomial> rewritten = CancelExactQuotients(polynomial);
-    if (!rewritten) rewritten = JoinComplements(polynomial);
+    if (!rewritten) rewritten = TradeComplements(polynomial);
     if (!rewritten) break;
     polynomial = *std::move(rewritten);
   }

@@ -16,10 +16,6 @@ namespace {
 // Each operand is compared with each other one.
 constexpr std::size_t kMaxChoiceOperands = 8;
 
-AtomKind DualExtremum(AtomKind kind) {
-  return kind == AtomKind::kMin ? AtomKind::kMax : AtomKind::kMin;
-}
-
 // Whether the extremum of the two is always `a`.
 bool Dominates(AtomKind kind, Dim a, Dim b) {
   return (kind == AtomKind::kMin ? Le(a, b) : Ge(a, b)).is_true();

@@ -75,6 +75,7 @@ class WitnessSearch {
       }
       sweeps_ = 0;
       if (!Mend()) continue;
+      MoveToTheLimit();
       Witness witness;
       for (const auto& [id, slot] : slots_) witness.emplace_back(id, slot.value);
       return witness;
@@ -128,7 +129,7 @@ class WitnessSearch {
   }
 
   // Sweeps one symbol, over the values allowed by the given goals that nothing else can mend.
-  std::vector<std::int64_t> CandidatesFor(const SearchGoal& goal, SymbolId moved) {
+  Sweep SweepGoal(const SearchGoal& goal, SymbolId moved) {
     const auto is_fixed = [&](SymbolId id) { return id == moved || slots_[id].settled; };
     std::vector<const CondNode*> given;
     for (const SearchGoal& other : std::span(goals_).subspan(1)) {
@@ -139,7 +140,7 @@ class WitnessSearch {
     const auto values = [this](SymbolId id) { return ValueOf(id); };
     const SweepLine line = {
         .symbol = moved, .range = slots_[moved].range, .others = values, .given = given};
-    return WitnessCandidates(SweepCondition(*goal.condition, line), goal.holds);
+    return SweepCondition(*goal.condition, line);
   }
 
   bool Mend() {
@@ -156,13 +157,26 @@ class WitnessSearch {
     if (slot.settled || ++sweeps_ > kMaxWitnessSweeps) return false;
     const std::int64_t before = slot.value;
     slot.settled = true;
-    for (const std::int64_t value : CandidatesFor(goal, moved)) {
+    for (const std::int64_t value : WitnessCandidates(SweepGoal(goal, moved), goal.holds)) {
       slot.value = value;
       if (Mend()) return true;
     }
     slot.value = before;
     slot.settled = false;
     return false;
+  }
+
+  // Moves one symbol of a witness next to where the condition holds.
+  void MoveToTheLimit() {
+    for (auto& [id, slot] : slots_) slot.settled = true;
+    for (const SymbolId id : goals_[0].symbols) {
+      const Sweep sweep = SweepGoal(goals_[0], id);
+      if (!sweep.Has(true) || !sweep.Has(false)) continue;
+      const std::int64_t before =
+          std::exchange(slots_[id].value, WitnessCandidates(sweep, false)[0]);
+      if (Mend()) return;
+      slots_[id].value = before;
+    }
   }
 
   DimArena& arena_;

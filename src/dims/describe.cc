@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::size_t kMaxDescribedIntervals = 4;
 
+// The first wins a tie, and unknown loses.
+Cond Shorter(Cond a, Cond b) { return !a.known() || (b.known() && SizeOf(b) < SizeOf(a)) ? b : a; }
+
 // The values of some runs of one period.
 class ValueSet {
  public:
@@ -84,7 +87,7 @@ Cond SeparateValues(Dim dim, const ValueSet& wanted, const ValueSet& unwanted) {
     if (unwanted.FirstFrom((*intervals)[i - 1].high) != gap) return any;
     all = And(all, Ne(dim, gap));
   }
-  return SizeOf(all) < SizeOf(any) ? all : any;
+  return Shorter(any, all);
 }
 
 // For each residue of the period, whether the condition holds there; kUnknown if it never occurs.
@@ -101,23 +104,28 @@ std::optional<ResiduePattern> FoldPattern(const ResiduePattern& pattern, std::si
   return folded;
 }
 
-// In terms of the least modulus that will do.
-Cond DescribePattern(Dim symbol, const ResiduePattern& pattern) {
-  for (std::size_t modulus = 1; modulus <= pattern.size(); ++modulus) {
-    const auto folded =
-        pattern.size() % modulus == 0 ? FoldPattern(pattern, modulus) : std::nullopt;
-    if (!folded) continue;
-    ValueSet wanted(1);
-    ValueSet unwanted(1);
-    std::int64_t residue = 0;
-    for (const Truth truth : *folded) {
-      if (truth != Truth::kUnknown)
-        (truth == Truth::kYes ? wanted : unwanted).Add(residue, residue);
-      ++residue;
-    }
-    return SeparateValues(Mod(symbol, residue), wanted, unwanted);
+Cond DescribeResidues(Dim symbol, const ResiduePattern& pattern) {
+  ValueSet wanted(1);
+  ValueSet unwanted(1);
+  std::int64_t residue = 0;
+  for (const Truth truth : pattern) {
+    if (truth != Truth::kUnknown) (truth == Truth::kYes ? wanted : unwanted).Add(residue, residue);
+    ++residue;
   }
-  return {};
+  return SeparateValues(Mod(symbol, residue), wanted, unwanted);
+}
+
+// In terms of the least modulus that will do, unless the whole period is as short. Then it also
+// covers what was learned before, so that the skips of a U-Net end as one `H % 16 == 0`.
+Cond DescribePattern(Dim symbol, const ResiduePattern& pattern) {
+  const Cond whole = DescribeResidues(symbol, pattern);
+  for (std::size_t modulus = 1; modulus < pattern.size(); ++modulus) {
+    if (pattern.size() % modulus != 0) continue;
+    if (const std::optional<ResiduePattern> folded = FoldPattern(pattern, modulus)) {
+      return Shorter(whole, DescribeResidues(symbol, *folded));
+    }
+  }
+  return whole;
 }
 
 std::size_t ResidueOfRun(const Sweep& sweep, const SweepRun& run) {
@@ -138,7 +146,6 @@ Cond DescribeAroundPattern(Dim symbol, const Sweep& sweep, const ResiduePattern&
   }
   const Cond bounds = SeparateValues(symbol, true_inside, false_inside);
   if (pattern.empty()) return bounds;
-  // The other bounds may take in true values of the pattern, which makes them shorter.
   Cond others(false);
   if (const auto intervals = CoverValues(true_outside, false_anywhere)) {
     for (const IntRange interval : *intervals) {
@@ -168,10 +175,8 @@ std::optional<Cond> DescribeSoleSymbol(const CondNode& condition) {
       finally[residue] = run.holds ? Truth::kYes : Truth::kNo;
       if (ever[residue] != Truth::kYes) ever[residue] = finally[residue];
     }
-    for (const ResiduePattern* pattern : {&ever, &finally}) {
-      const Cond next = DescribeAroundPattern(symbol, sweep, *pattern);
-      if (next.known() && (!best.known() || SizeOf(next) < SizeOf(best))) best = next;
-    }
+    best = Shorter(best, DescribeAroundPattern(symbol, sweep, ever));
+    if (finally != ever) best = Shorter(best, DescribeAroundPattern(symbol, sweep, finally));
   }
   return best.known() ? std::optional(best) : std::nullopt;
 }

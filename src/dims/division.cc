@@ -83,7 +83,7 @@ bool CancelCommonFactors(Polynomial& dividend, Polynomial& divisor) {
     const Polynomial candidate = std::move(candidates.back());
     candidates.pop_back();
     if (candidate.variable_terms().empty()) continue;
-    const Polynomial factor = candidate.DivideWithRemainder(Polynomial(candidate.Content())).first;
+    const Polynomial factor = candidate.Primitive();
     std::optional<Polynomial> top = dividend.DivideExactly(factor);
     std::optional<Polynomial> bottom = top ? divisor.DivideExactly(factor) : std::nullopt;
     if (top && bottom) {
@@ -125,9 +125,11 @@ Dim DivideBySymbolic(Dim dividend, Dim divisor) {
                     Normalize(bottom.DivideWithRemainder(common).first));
   }
   auto [whole, rest] = top.DivideWithRemainder(bottom);
-  const Dim remainder = Normalize(std::move(rest));
-  if (Ge(remainder, 0).is_true() && Or(Eq(divisor, 0), Lt(remainder, divisor)).is_true()) {
-    return Normalize(std::move(whole));
+  // Long division may take one divisor too many, and leave a negative rest.
+  const bool borrow = rest.constant_term() < 0;
+  const Dim remainder = Normalize(rest.Add(bottom, borrow ? 1 : 0));
+  if (RangeOf(remainder).low >= 0 && Or(Eq(divisor, 0), Lt(remainder, divisor)).is_true()) {
+    return Normalize(whole.Add(borrow ? -1 : 0));
   }
   return ArenaOf(divisor).InternAtom(AtomKind::kQuotient, {dividend, divisor});
 }

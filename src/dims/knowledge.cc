@@ -21,6 +21,16 @@ Definition Knowledge::DefinitionOf(SymbolId symbol) const {
   return found == definitions_.end() ? Definition() : found->second;
 }
 
+bool Knowledge::Holds(const CondNode* condition) const {
+  const auto is_learned = [this](const CondNode* node) { return learned_.contains(node); };
+  if (is_learned(condition)) return true;
+  const auto found = equivalents_.find(condition);
+  if (found == equivalents_.end() || found->second == nullptr) return false;
+  const CondNode* equivalent = found->second;
+  return equivalent->kind == CondKind::kAnd ? std::ranges::all_of(equivalent->parts, is_learned)
+                                            : is_learned(equivalent);
+}
+
 std::span<const CondNode* const> Knowledge::FactsAbout(SymbolId symbol) const {
   const auto found = facts_.find(symbol);
   if (found == facts_.end()) return {};
@@ -38,6 +48,12 @@ void Knowledge::Set(SymbolId symbol, const Definition& definition) {
 
 void Knowledge::MarkTrue(const CondNode* condition) {
   if (learned_.insert(condition).second) Record(MarkedTrue{condition});
+}
+
+// Nothing follows until the equivalent is learned, so the epoch stays.
+void Knowledge::SetEquivalent(const CondNode* condition, const CondNode* equivalent) {
+  const CondNode* before = std::exchange(equivalents_[condition], equivalent);
+  if (!scopes_.empty()) changes_.emplace_back(EquivalentChanged{condition, before});
 }
 
 void Knowledge::AddFact(SymbolId symbol, const CondNode* condition) {

@@ -33,7 +33,8 @@ class Knowledge {
 
   NodeKnowledge About(const DimNode* primitive) const;
   Definition DefinitionOf(SymbolId symbol) const;
-  bool Holds(const CondNode* condition) const { return learned_.contains(condition); }
+  // Whether this very condition was learned, or its equivalent.
+  bool Holds(const CondNode* condition) const;
   // The latest conditions on a symbol that say more than its range does.
   std::span<const CondNode* const> FactsAbout(SymbolId symbol) const;
   // False if no division can be exact by what was learned.
@@ -42,6 +43,7 @@ class Knowledge {
   void Set(const DimNode* primitive, const NodeKnowledge& knowledge);
   void Set(SymbolId symbol, const Definition& definition);
   void MarkTrue(const CondNode* condition);
+  void SetEquivalent(const CondNode* condition, const CondNode* equivalent);
   void AddFact(SymbolId symbol, const CondNode* condition);
 
   void Push();
@@ -59,10 +61,15 @@ class Knowledge {
   struct MarkedTrue {
     const CondNode* condition;
   };
+  struct EquivalentChanged {
+    const CondNode* condition;
+    const CondNode* before;
+  };
   struct FactAdded {
     SymbolId symbol;
   };
-  using Change = std::variant<NodeChanged, DefinitionChanged, MarkedTrue, FactAdded>;
+  using Change =
+      std::variant<NodeChanged, DefinitionChanged, MarkedTrue, EquivalentChanged, FactAdded>;
 
   struct Scope {
     std::size_t changes;
@@ -74,12 +81,14 @@ class Knowledge {
   void Undo(const NodeChanged& change) { nodes_[change.node] = change.before; }
   void Undo(const DefinitionChanged& change) { definitions_[change.symbol] = change.before; }
   void Undo(const MarkedTrue& change) { learned_.erase(change.condition); }
+  void Undo(const EquivalentChanged& change) { equivalents_[change.condition] = change.before; }
   void Undo(const FactAdded& change) { facts_[change.symbol].pop_back(); }
 
   absl::flat_hash_map<const DimNode*, NodeKnowledge> nodes_;
   absl::flat_hash_map<SymbolId, Definition> definitions_;
   absl::flat_hash_map<SymbolId, std::vector<const CondNode*>> facts_;
   absl::flat_hash_set<const CondNode*> learned_;
+  absl::flat_hash_map<const CondNode*, const CondNode*> equivalents_;
   bool knows_divisibility_ = false;
 
   std::vector<Change> changes_;

@@ -52,6 +52,10 @@ struct Outline {
 
 enum class AtomKind : std::uint8_t { kSymbol, kQuotient, kMin, kMax, kBroadcast };
 
+constexpr AtomKind DualExtremum(AtomKind kind) {
+  return kind == AtomKind::kMin ? AtomKind::kMax : AtomKind::kMin;
+}
+
 using DimOperands = absl::InlinedVector<Dim, 2>;
 
 // What polynomials are made of.

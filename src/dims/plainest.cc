@@ -10,6 +10,7 @@
 #include "dims/env.h"
 #include "dims/learn.h"
 #include "dims/node.h"
+#include "dims/polynomial.h"
 
 namespace bbc::core {
 namespace {
@@ -58,6 +59,29 @@ std::optional<Cond> RemoveExtremum(const CondNode& condition, int splits) {
     if (split.known() && SizeOf(split) <= limit) best = split;
   }
   return best;
+}
+
+// A bound on a min or max, as bounds on all its operands or on any.
+std::optional<Cond> DistributeBound(const CondNode& bound, int splits) {
+  if ((bound.kind != CondKind::kLe && bound.kind != CondKind::kGe) || splits == 0) {
+    return std::nullopt;
+  }
+  for (const Term& term : bound.left->terms) {
+    const Atom* atom = term.sole_factor();
+    if (atom == nullptr || !atom->is_extremum()) continue;
+    const Dim rest = InternAsWritten(Polynomial(bound.left_dim()).Add(Polynomial(term), -1));
+    std::vector<Cond> parts;
+    for (const Dim operand : atom->operands) {
+      parts.push_back(MakeComparison(bound.kind, rest + (operand * term.coefficient), bound.right));
+    }
+    const bool takes_least = (atom->kind == AtomKind::kMin) == (term.coefficient > 0);
+    const bool all = takes_least == (bound.kind == CondKind::kGe);
+    const Cond plain =
+        MakePlain(MakeJunction(all ? CondKind::kAnd : CondKind::kOr, parts), splits - 1);
+    if (SizeOf(plain) <= 2 * bound.outline.size) return plain;
+    break;
+  }
+  return std::nullopt;
 }
 
 void DropRedundantParts(CondKind kind, std::vector<Cond>& parts) {
@@ -113,6 +137,7 @@ Cond MakePlain(Cond condition, int splits) {
   if (node == nullptr) return condition;
   std::optional<Cond> plain;
   if (node->outline.sole_symbol() != nullptr) plain = DescribeSoleSymbol(*node);
+  if (!plain) plain = DistributeBound(*node, splits);
   if (!plain && node->kind != CondKind::kAnd) plain = RemoveExtremum(*node, splits);
   if (!plain) plain = node->is_comparison() ? PlainComparison(*node) : PlainJunction(*node, splits);
   return plain->known() ? *plain : condition;
@@ -122,6 +147,12 @@ Cond MakePlain(Cond condition, int splits) {
 
 std::vector<Cond> PlainestForm(Cond condition) {
   const Cond plain = MakePlain(condition, kMaxExtremumSplits);
+  // Finding the form may have taken more than a proof can retrace, so the link is kept.
+  if (const CondNode* node = condition.node(); node != nullptr && plain != condition) {
+    Knowledge& knowledge = node->arena->knowledge();
+    if (plain.is_true() && !Simplify(condition).is_true()) knowledge.MarkTrue(node);
+    if (plain.node() != nullptr) knowledge.SetEquivalent(node, plain.node());
+  }
   if (plain.is_true()) return {};
   if (plain.node() == nullptr || plain.node()->kind != CondKind::kAnd) return {plain};
   std::vector<Cond> parts;

@@ -61,6 +61,13 @@ std::int64_t Polynomial::Content() const {
   return content;
 }
 
+Polynomial Polynomial::Primitive() const {
+  const std::int64_t content = Content();
+  Polynomial primitive = *this;
+  for (Term& term : primitive.terms_) term.coefficient /= content;
+  return primitive;
+}
+
 Polynomial& Polynomial::Add(const Polynomial& other, std::int64_t scale) {
   if (!valid_ || !other.valid_) return *this = Invalid();
   decltype(terms_) sum;
@@ -143,11 +150,9 @@ std::optional<std::pair<Polynomial, Polynomial>> Polynomial::Factor() const {
   for (const Atom* atom : terms_[0].factors) {
     auto [cofactor, rest] = Collect(atom);
     if (rest.is_zero()) return std::pair(Polynomial(atom->dim()), std::move(cofactor));
-    if (!cofactor.valid_) continue;
-    std::optional<Polynomial> factor = cofactor.DivideExactly(Polynomial(cofactor.Content()));
-    if (!factor) continue;
-    if (std::optional<Polynomial> other = DivideExactly(*factor)) {
-      return std::pair(*std::move(factor), *std::move(other));
+    Polynomial factor = cofactor.Primitive();
+    if (std::optional<Polynomial> other = DivideExactly(factor)) {
+      return std::pair(std::move(factor), *std::move(other));
     }
   }
   return std::nullopt;

@@ -29,6 +29,9 @@ class Polynomial {
   // The greatest common divisor of the coefficients.
   std::int64_t Content() const;
 
+  // Divided by its content.
+  Polynomial Primitive() const;
+
   // Adds `scale * other`.
   Polynomial& Add(const Polynomial& other, std::int64_t scale = 1);
   Polynomial& Add(Dim dim, std::int64_t scale = 1) { return Add(Polynomial(dim), scale); }

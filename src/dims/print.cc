@@ -206,7 +206,31 @@ std::optional<Phrase> FoldIntoExtremum(const Polynomial& sum, const Term& term) 
   return ExtremumPhrase((atom->kind == AtomKind::kMin) == (term.coefficient > 0), operands);
 }
 
+// A product of sums stays one: `16*(H - 2)*(W - 2)`.
+std::optional<Phrase> FactoredPhrase(const Polynomial& polynomial) {
+  if (polynomial.terms().size() < 2) return std::nullopt;
+  std::vector<Polynomial> factors = {polynomial.Primitive()};
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    while (auto split = factors[i].Factor()) {
+      factors[i] = std::move(split->first);
+      factors.push_back(std::move(split->second));
+    }
+  }
+  if (factors.size() == 1) return std::nullopt;
+  std::ranges::stable_sort(factors, kInOrder,
+                           [](const Polynomial& factor) { return factor.terms()[0].factors; });
+  std::ranges::stable_partition(factors, [](const Polynomial& factor) {
+    return factor.terms().size() == 1 && factor.terms()[0].factors[0]->id;
+  });
+  std::string text = polynomial.Content() == 1 ? "" : absl::StrCat(polynomial.Content());
+  for (const Polynomial& factor : factors) {
+    absl::StrAppend(&text, text.empty() ? "" : "*", PhraseOf(factor).AtLeast(Binds::kProduct));
+  }
+  return Phrase{text, Binds::kProduct};
+}
+
 Phrase PhraseOf(const Polynomial& polynomial) {
+  if (std::optional<Phrase> factored = FactoredPhrase(polynomial)) return *std::move(factored);
   if (std::optional<Phrase> folded = FoldIntoQuotient(polynomial)) return *std::move(folded);
   for (const Term& term : polynomial.variable_terms()) {
     if (std::optional<Phrase> folded = FoldIntoExtremum(polynomial, term))
@@ -221,8 +245,22 @@ std::string_view ComparisonSign(CondKind kind, bool strict) {
   return kind == CondKind::kEq ? " == " : " != ";
 }
 
+// Where the left side is a product of sums but for a number: `(H - 2)*(W - 2) == 25`.
+std::optional<std::string> FactoredComparison(const CondNode& comparison) {
+  const Monomial& leading = comparison.left->terms[0].factors;
+  if (leading.size() < 2) return std::nullopt;
+  const Polynomial left(comparison.left_dim());
+  const Polynomial cofactor = left.Collect(leading[0]).first.Primitive();
+  const Dim excess = left.DivideWithRemainder(cofactor).second.constant_term();
+  const std::optional<Phrase> product = FactoredPhrase(Polynomial(left).Add(excess, -1));
+  const std::optional<std::int64_t> right = (comparison.right - excess).constant();
+  if (!product || !right) return std::nullopt;
+  return absl::StrCat(product->text, ComparisonSign(comparison.kind, /*strict=*/false), *right);
+}
+
 // Nothing is subtracted but a number, and the shorter side is on the left.
 std::string ComparisonText(const CondNode& comparison) {
+  if (std::optional<std::string> text = FactoredComparison(comparison)) return *std::move(text);
   WrittenSum sum = WriteSum(Polynomial(comparison.left_dim()));
   WrittenSum left;
   WrittenSum right;

@@ -15,7 +15,7 @@
 namespace bbc::core {
 
 // Past these an expression is unknown. They also bound every recursion over one.
-inline constexpr int kMaxDimSize = 256;
+inline constexpr int kMaxDimSize = 128;
 inline constexpr int kMaxDimDepth = 12;
 inline constexpr int kMaxCondSize = 1024;
 inline constexpr int kMaxCondDepth = 24;

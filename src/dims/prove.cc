@@ -5,6 +5,7 @@
 
 #include "dims/arena.h"
 #include "dims/bounds.h"
+#include "dims/premises.h"
 #include "dims/refute.h"
 #include "dims/sweep.h"
 
@@ -54,8 +55,13 @@ Truth Decide(const CondNode& condition) {
     return condition.kind == CondKind::kNe ? Truth::kYes : Truth::kNo;
   }
   if (const std::optional<Truth> truth = DecideBySweep(condition)) return *truth;
-  if (condition.kind != CondKind::kAnd && Refute(condition, false)) return Truth::kYes;
-  if (condition.kind != CondKind::kOr && Refute(condition, true)) return Truth::kNo;
+  const Premises premises = PremisesOf(condition);
+  const Outcomes seen = SampleOutcomes(condition, premises);
+  // A conjunction could only be proved, and a disjunction refuted, part by part.
+  const bool may_prove = !seen.can_fail && condition.kind != CondKind::kAnd;
+  const bool may_refute = !seen.can_hold && condition.kind != CondKind::kOr;
+  if (may_prove && Refute(condition, false, premises.facts)) return Truth::kYes;
+  if (may_refute && Refute(condition, true, premises.facts)) return Truth::kNo;
   return Truth::kUnknown;
 }
 

@@ -17,7 +17,6 @@ namespace bbc::core {
 namespace {
 
 constexpr int kMaxProofCases = 96;
-constexpr std::size_t kMaxFactsPerProof = 16;
 
 // All constraints hold, and one case of each choice.
 struct ProofCase {
@@ -30,21 +29,23 @@ Polynomial Difference(Dim a, Dim b) { return Polynomial(a).Add(b, -1); }
 // Translates a condition and all that bears on it. What does not fit is left out, which is sound.
 class ProofBuilder {
  public:
-  ProofBuilder(const CondNode& goal, bool holds) : arena_(*goal.arena) {
-    AddCondition(root_, goal, holds);
-    // Definitions come before facts, since cases are split in the order in which they are added.
-    std::size_t defined = 0;
-    for (std::size_t used = 0;; ++used) {
-      for (; defined < variables_.size(); ++defined) Define(Monomial(variables_[defined]));
-      if (used == facts_.size()) break;
-      AddCondition(root_, *facts_[used], true);
-    }
+  ProofBuilder(const CondNode& goal, bool holds, std::span<const CondNode* const> facts)
+      : arena_(*goal.arena) {
+    // Cases are split in the order in which they are added, so the goal's own come first.
+    AddWithDefinitions(goal, holds);
+    for (const CondNode* fact : facts) AddWithDefinitions(*fact, true);
   }
 
   const ProofCase& root() const { return root_; }
   std::size_t width() const { return variables_.size(); }
 
  private:
+  void AddWithDefinitions(const CondNode& condition, bool holds) {
+    std::size_t defined = variables_.size();
+    AddCondition(root_, condition, holds);
+    for (; defined < variables_.size(); ++defined) Define(Monomial(variables_[defined]));
+  }
+
   std::optional<std::size_t> VariableFor(const Monomial& monomial) {
     const auto index =
         static_cast<std::size_t>(std::ranges::find(variables_, monomial) - variables_.begin());
@@ -130,11 +131,6 @@ class ProofBuilder {
     if (symbol.min.node() != nullptr) AddNonNegative(root_, Difference(atom.dim(), symbol.min));
     if (symbol.max.node() != nullptr) AddNonNegative(root_, Difference(symbol.max, atom.dim()));
     AddZero(root_, Difference(atom.dim(), arena_.knowledge().DefinitionOf(atom.id).value));
-    for (const CondNode* fact : arena_.knowledge().FactsAbout(atom.id)) {
-      if (facts_.size() < kMaxFactsPerProof && std::ranges::find(facts_, fact) == facts_.end()) {
-        facts_.push_back(fact);
-      }
-    }
   }
 
   // Nothing here may imply that the divisor is not 0.
@@ -179,7 +175,6 @@ class ProofBuilder {
   DimArena& arena_;
   ProofCase root_;
   std::vector<Monomial> variables_;
-  std::vector<const CondNode*> facts_;
 };
 
 class CaseSplitter {
@@ -212,8 +207,8 @@ class CaseSplitter {
 
 }  // namespace
 
-bool Refute(const CondNode& condition, bool holds) {
-  const ProofBuilder builder(condition, holds);
+bool Refute(const CondNode& condition, bool holds, std::span<const CondNode* const> facts) {
+  const ProofBuilder builder(condition, holds, facts);
   return CaseSplitter(builder.width()).Contradicts(builder.root(), 0);
 }
 

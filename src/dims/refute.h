@@ -1,12 +1,14 @@
 #pragma once
 
+#include <span>
+
 #include "dims/node.h"
 
 namespace bbc::core {
 
-// True only if, with what has been learned, `condition` can never have the truth value `holds`.
+// True only if, where `facts` hold, `condition` can never have the truth value `holds`.
 // Each monomial becomes a variable of a linear system, with what defines its atoms as further
 // constraints; disjunctions, min, max and broadcast are split into cases. The effort is bounded.
-bool Refute(const CondNode& condition, bool holds);
+bool Refute(const CondNode& condition, bool holds, std::span<const CondNode* const> facts);
 
 }  // namespace bbc::core

@@ -1,0 +1,60 @@
+"""The tools that are compared. Each takes the path of a model and gives it back typed."""
+
+import importlib
+import importlib.util
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import onnx
+
+Analyser = Callable[[Path], onnx.ModelProto]
+
+
+class RefusedError(Exception):
+    """bbc reported an error, or died."""
+
+
+def bbc(path: Path) -> onnx.ModelProto:
+    """Runs the program that the environment variable BBC names, by default this checkout's."""
+    program = os.environ.get("BBC", Path(__file__).parents[2] / "build/bin/bbc")
+    # Beside the model, external weights need not be copied.
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".onnx") as artifact:
+        command = [str(program), "compile", str(path), "-o", artifact.name]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise RefusedError(f"exit status {done.returncode}: {done.stdout}{done.stderr}")
+        return onnx.load(artifact.name, load_external_data=False)
+
+
+def onnx_inference(path: Path) -> onnx.ModelProto:
+    model = onnx.load(path, load_external_data=False)
+    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+
+
+def symbolic_shape_infer(path: Path) -> onnx.ModelProto:
+    tool = importlib.import_module("onnxruntime.tools.symbolic_shape_infer")
+    typed: onnx.ModelProto = tool.SymbolicShapeInference.infer_shapes(
+        onnx.load(path, load_external_data=False), auto_merge=True
+    )
+    return typed
+
+
+def onnx_shape_inference(path: Path) -> onnx.ModelProto:
+    ir = importlib.import_module("onnx_ir")
+    tool = importlib.import_module("onnx_shape_inference")
+    typed: onnx.ModelProto = ir.to_proto(tool.infer_symbolic_shapes(ir.load(path)))
+    return typed
+
+
+def peers() -> dict[str, Analyser]:
+    """Those that are installed."""
+    found: dict[str, Analyser] = {
+        "onnx.shape_inference": onnx_inference,
+        "symbolic_shape_infer": symbolic_shape_infer,
+    }
+    if importlib.util.find_spec("onnx_shape_inference"):
+        found["onnx-shape-inference"] = onnx_shape_inference
+    return found

@@ -1,0 +1,115 @@
+"""Judges the types and requirements in an analyser's output against real values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import onnx
+
+from tools.compare.execution import Tensors, input_shapes
+from tools.compare.formulas import evaluate
+
+Shapes = Mapping[str, tuple[int, ...]]
+
+
+@dataclass
+class Score:
+    """Each value counts once, however many runs show it."""
+
+    values: set[str] = field(default_factory=set)
+    inexact: set[str] = field(default_factory=set)
+    wrong: dict[str, str] = field(default_factory=dict)
+    false_alarms: list[str] = field(default_factory=list)
+    failing_sizes: int = 0
+    caught: int = 0
+
+    @property
+    def exact(self) -> int:
+        return len(self.values - self.inexact)
+
+    @property
+    def falsehoods(self) -> list[str]:
+        return [*(f"{name}: {why}" for name, why in self.wrong.items()), *self.false_alarms]
+
+
+class Claims:
+    """What a typed model says about the values of its main graph, and how that has held up."""
+
+    def __init__(self, typed: onnx.ModelProto) -> None:
+        metadata = {entry.key: entry.value for entry in typed.metadata_props}
+        self.requires = metadata.get("bbc.requires", "").splitlines()
+        self.assumes = metadata.get("bbc.assumes", "").splitlines()
+        self.score = Score()
+        self._inputs = input_shapes(typed)
+        self._types = {v.name: v.type for v in (*typed.graph.value_info, *typed.graph.output)}
+
+    def _sizes(self, inputs: Shapes) -> dict[str, int]:
+        """By this analyser's names for the input dims."""
+        return {
+            dim: size
+            for name, shape in inputs.items()
+            for dim, size in zip(self._inputs.get(name, ()), shape, strict=False)
+            if isinstance(dim, str)
+        }
+
+    def unmet(self, conditions: list[str], inputs: Shapes) -> list[str]:
+        sizes = self._sizes(inputs)
+        return [condition for condition in conditions if not evaluate(condition, sizes)]
+
+    def judge_failure(self, inputs: Shapes) -> None:
+        self.score.failing_sizes += 1
+        self.score.caught += bool(self.unmet(self.requires, inputs))
+
+    def judge_run(self, inputs: Shapes, values: Tensors) -> None:
+        """A run outside the stated assumptions proves nothing."""
+        if self.unmet(self.assumes, inputs):
+            return
+        sizes = self._sizes(inputs)
+        if unmet := self.unmet(self.requires, inputs):
+            self.score.false_alarms.append(f"requires {unmet[0]}, yet runs at {sizes}")
+            return
+        own_symbols: dict[str, int] = {}
+        for name, value in values.items():
+            self.score.values.add(name)
+            claim = self._types.get(name, onnx.TypeProto())
+            element_type = onnx.helper.np_dtype_to_tensor_dtype(value.dtype)
+            try:
+                exact = _is_exact(claim, element_type, value.shape, sizes, own_symbols)
+            except _ContradictionError as error:
+                self.score.wrong.setdefault(name, f"{error}, but is {list(value.shape)} at {sizes}")
+                exact = False
+            if not exact:
+                self.score.inexact.add(name)
+
+
+class _ContradictionError(Exception):
+    pass
+
+
+def _is_exact(
+    claim: onnx.TypeProto,
+    element_type: int,
+    shape: tuple[int, ...],
+    sizes: dict[str, int],
+    own_symbols: dict[str, int],
+) -> bool:
+    """A name that does not follow from `sizes` must at least keep one value throughout a run."""
+    if claim.HasField("optional_type"):
+        claim = claim.optional_type.elem_type
+    tensor = claim.tensor_type
+    if claim.WhichOneof("value") not in {"tensor_type", None}:
+        raise _ContradictionError("said to be no tensor")
+    if tensor.elem_type not in {onnx.TensorProto.UNDEFINED, element_type}:
+        raise _ContradictionError(
+            f"said to have element type {tensor.elem_type}, not {element_type}"
+        )
+    if not tensor.HasField("shape"):
+        return False
+    dims = [str(d.dim_value) if d.HasField("dim_value") else d.dim_param for d in tensor.shape.dim]
+    said = f"said to be [{', '.join(dims)}]"
+    if len(dims) != len(shape):
+        raise _ContradictionError(said)
+    derived = [evaluate(dim, sizes) for dim in dims]
+    for dim, claimed, size in zip(dims, derived, shape, strict=True):
+        if dim and size != (own_symbols.setdefault(dim, size) if claimed is None else claimed):
+            raise _ContradictionError(said)
+    return bool(tensor.elem_type) and None not in derived

@@ -1,0 +1,241 @@
+#include "onnx/format/tensor_data.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <string>
+#include <system_error>
+
+#include "absl/strings/numbers.h"
+#include "base/checked.h"
+#include "onnx/format/file.h"
+#include "onnx/format/tags.h"
+
+namespace bbc::core {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "tensor data is read in place");
+
+constexpr std::size_t kLongestCountedRun = 1 << 16;
+constexpr std::int64_t kLongestVarint = 10;
+
+std::uint32_t TypedFieldOf(ElementType element) {
+  switch (element) {
+    case ElementType::kF32:
+    case ElementType::kC64:
+      return tags::kTensorFloats;
+    case ElementType::kF64:
+    case ElementType::kC128:
+      return tags::kTensorDoubles;
+    case ElementType::kI64:
+      return tags::kTensorInt64s;
+    case ElementType::kU32:
+    case ElementType::kU64:
+      return tags::kTensorUint64s;
+    case ElementType::kString:
+      return tags::kTensorStrings;
+    default:
+      return tags::kTensorInt32s;
+  }
+}
+
+void DecodeExternalEntry(std::string_view entry, TensorFields& tensor) {
+  const std::string_view key = FindField(entry, tags::kEntryKey);
+  const std::string_view value = FindField(entry, tags::kEntryValue);
+  if (key == "location") tensor.location = value;
+  if (key == "offset") tensor.offset = value;
+  if (key == "length") tensor.length = value;
+}
+
+bool IsTypedDataTag(std::uint32_t tag) {
+  const std::uint32_t run = Packed(tag);
+  return run == Packed(tags::kTensorFloats) || run == Packed(tags::kTensorInt32s) ||
+         run == tags::kTensorStrings || run == Packed(tags::kTensorInt64s) ||
+         run == Packed(tags::kTensorDoubles) || run == Packed(tags::kTensorUint64s);
+}
+
+EntryCount CountRun(std::uint32_t tag, std::string_view run) {
+  const auto size = static_cast<std::int64_t>(run.size());
+  if (tag == tags::kTensorStrings) return {1, 1};
+  if (tag == tags::kTensorFloats) return {size / 4, size / 4};
+  if (tag == tags::kTensorDoubles) return {size / 8, size / 8};
+  if (run.size() > kLongestCountedRun) return {size / kLongestVarint, size};
+  if (!run.empty() && (run.back() & 0x80) != 0) throw MalformedField{.start = run.data()};
+  const std::int64_t count =
+      std::ranges::count_if(run, [](char byte) { return (byte & 0x80) == 0; });
+  return {count, count};
+}
+
+// The typed field's entries, laid out as raw data.
+std::string TypedDataAsRaw(std::string_view encoded, ElementType element) {
+  const std::uint32_t tag = TypedFieldOf(element);
+  std::string raw;
+  std::vector<std::uint64_t> entries;
+  for (FieldReader field(encoded); field.Next();) {
+    if (field.tag() != tag && field.tag() != Packed(tag)) continue;
+    if (tag == tags::kTensorFloats || tag == tags::kTensorDoubles) {
+      raw += field.bytes();
+    } else {
+      AppendVarints(field.bytes(), entries);
+    }
+  }
+  const int entry_size = std::max(BitWidth(element) / 8, 1);
+  for (const std::uint64_t& entry : entries) {
+    raw.append(reinterpret_cast<const char*>(&entry), entry_size);
+  }
+  return raw;
+}
+
+std::string ReadExternalData(const TensorFields& tensor, const std::filesystem::path& folder,
+                             std::int64_t size) {
+  const auto location = InsideFolder(tensor.location);
+  const auto offset = ParseByteCount(tensor.offset);
+  if (!location || !offset) return {};
+  try {
+    return InputFile(folder / *location).Read(*offset, size);
+  } catch (const std::system_error&) {
+    return {};  // The loader has reported it.
+  }
+}
+
+double DecodeHalf(std::uint64_t bits) {
+  const int exponent = static_cast<int>((bits >> 10) & 31);
+  const auto fraction = static_cast<double>(bits & 1023);
+  double magnitude = std::ldexp(exponent == 0 ? fraction : 1024 + fraction,
+                                std::max(exponent, 1) - 25);
+  if (exponent == 31) {
+    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity()
+                              : std::numeric_limits<double>::quiet_NaN();
+  }
+  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+}  // namespace
+
+TensorFields DecodeTensor(std::string_view encoded) {
+  TensorFields tensor;
+  for (FieldReader field(encoded); field.Next();) {
+    switch (field.tag()) {
+      case tags::kTensorDims:
+      case Packed(tags::kTensorDims):
+        AppendVarints(field.bytes(), tensor.dims);
+        break;
+      case tags::kTensorElement:
+        tensor.element_code = field.integer();
+        break;
+      case tags::kTensorSegment:
+        tensor.segmented = true;
+        break;
+      case tags::kTensorName:
+        tensor.name = field.bytes();
+        break;
+      case tags::kTensorRaw:
+        tensor.raw = field.bytes();
+        break;
+      case tags::kTensorExternalData:
+        DecodeExternalEntry(field.bytes(), tensor);
+        break;
+      case tags::kTensorLocation:
+        tensor.external = field.integer() == 1;
+        break;
+      default:
+        tensor.has_typed_data |= IsTypedDataTag(field.tag());
+    }
+  }
+  return tensor;
+}
+
+std::optional<std::int64_t> RawSize(ElementType element, std::int64_t count) {
+  const int width = BitWidth(element);
+  return width >= 8 ? CheckedMul(count, width / 8) : TypedEntriesNeeded(element, count);
+}
+
+std::int64_t TypedEntriesNeeded(ElementType element, std::int64_t count) {
+  if (element == ElementType::kC64 || element == ElementType::kC128) return 2 * count;
+  const int width = BitWidth(element);
+  if (width == 0 || width >= 8) return count;
+  const int per_byte = 8 / width;
+  return (count / per_byte) + (count % per_byte == 0 ? 0 : 1);
+}
+
+EntryCount CountTypedEntries(std::string_view encoded, ElementType element) {
+  const std::uint32_t tag = TypedFieldOf(element);
+  EntryCount total;
+  for (FieldReader field(encoded); field.Next();) {
+    if (field.tag() != tag && field.tag() != Packed(tag)) continue;
+    const EntryCount run = CountRun(tag, field.bytes());
+    total.least += run.least;
+    total.most += run.most;
+  }
+  return total;
+}
+
+std::optional<std::filesystem::path> InsideFolder(std::string_view location) {
+  if (location.empty() || location.find('\0') != std::string_view::npos) return std::nullopt;
+  std::filesystem::path path = std::filesystem::path(location).lexically_normal();
+  if (path.is_absolute() || *path.begin() == "..") return std::nullopt;
+  return path;
+}
+
+std::optional<std::int64_t> ParseByteCount(std::string_view text) {
+  std::int64_t count = 0;
+  if (!text.empty() && (!absl::SimpleAtoi(text, &count) || count < 0)) return std::nullopt;
+  return count;
+}
+
+bool HoldsNumbers(ElementType element) {
+  return element == ElementType::kBool || IsInteger(element) ||
+         (IsFloat(element) && BitWidth(element) >= 16);
+}
+
+Number DecodeNumber(ElementType element, std::uint64_t bits) {
+  switch (element) {
+    case ElementType::kF64:
+      return std::bit_cast<double>(bits);
+    case ElementType::kF32:
+      return double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))};
+    case ElementType::kBF16:
+      return double{std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16))};
+    case ElementType::kF16:
+      return DecodeHalf(bits);
+    case ElementType::kU64:
+      return bits;
+    default:
+      const int unused = 64 - BitWidth(element);
+      return IsSigned(element) ? static_cast<std::int64_t>(bits << unused) >> unused
+                               : static_cast<std::int64_t>((bits << unused) >> unused);
+  }
+}
+
+std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded,
+                                               const std::filesystem::path& folder) {
+  const TensorFields tensor = DecodeTensor(encoded);
+  const auto element = ElementTypeFromCode(tensor.element_code);
+  const auto count = CheckedProduct(tensor.dims);
+  if (!element || !HoldsNumbers(*element) || !count || *count < 0) return std::nullopt;
+  const auto size = RawSize(*element, *count);
+  if (!size) return std::nullopt;
+
+  std::string copy;
+  std::string_view raw = tensor.raw;
+  if (tensor.external || raw.empty()) {
+    copy = tensor.external ? ReadExternalData(tensor, folder, *size)
+                           : TypedDataAsRaw(encoded, *element);
+    raw = copy;
+  }
+  if (std::ssize(raw) != *size) return std::nullopt;
+
+  const int width = BitWidth(*element);
+  std::vector<Number> numbers;
+  numbers.reserve(*count);
+  for (std::int64_t bit = 0; bit < *count * width; bit += width) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &raw[bit / 8], std::max(width / 8, 1));
+    numbers.push_back(DecodeNumber(*element, bits >> (bit % 8)));
+  }
+  return numbers;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "types/element_type.h"
+#include "types/shape.h"
+
+// How a TensorProto holds its elements.
+namespace bbc::core {
+
+struct TensorFields {
+  std::string_view name;
+  std::int64_t element_code = 0;
+  Ints dims;
+  std::string_view raw;
+  bool has_typed_data = false;  // In float_data, int64_data and the like.
+  bool segmented = false;
+  bool external = false;
+  std::string_view location;
+  std::string_view offset;
+  std::string_view length;
+};
+TensorFields DecodeTensor(std::string_view encoded);
+
+// The size of `count` elements as raw or external data. Nothing on overflow.
+std::optional<std::int64_t> RawSize(ElementType element, std::int64_t count);
+
+// How many entries the typed field of `element` needs for `count` elements.
+std::int64_t TypedEntriesNeeded(ElementType element, std::int64_t count);
+
+// How many it has. Long runs of varints are not read, so they only give bounds.
+struct EntryCount {
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+EntryCount CountTypedEntries(std::string_view encoded, ElementType element);
+
+// `location` relative to the model's folder; nothing if it leads out of it.
+std::optional<std::filesystem::path> InsideFolder(std::string_view location);
+// An offset or length of external data, which is 0 if left out.
+std::optional<std::int64_t> ParseByteCount(std::string_view text);
+
+// Only a u64 is held unsigned.
+using Number = std::variant<std::int64_t, std::uint64_t, double>;
+
+// Integers, bools, and floats of 16 bits or more.
+bool HoldsNumbers(ElementType element);
+
+// Nothing if the type holds no numbers, or the data is missing or of the wrong size.
+std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded,
+                                               const std::filesystem::path& folder);
+
+// The number that an element with these low bits stands for.
+Number DecodeNumber(ElementType element, std::uint64_t bits);
+
+}  // namespace bbc::core

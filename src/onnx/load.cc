@@ -1,0 +1,208 @@
+#include "onnx/load.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "base/text.h"
+#include "diag/checks/load.h"
+#include "fmt/format.h"
+#include "onnx/format/field_reader.h"
+#include "onnx/format/model_source.h"
+#include "onnx/loader/body_reader.h"
+#include "onnx/loader/calls.h"
+#include "onnx/loader/file_kind.h"
+#include "onnx/loader/text_syntax.h"
+#include "onnx/schemas.h"
+
+namespace bbc::core {
+namespace {
+
+void RefuseFile(const Check& check, const std::filesystem::path& path, FaultText text,
+                Findings& findings) {
+  findings.Report(check, {.message = std::move(text.message),
+                          .place = {.file = path.string()},
+                          .help = std::move(text.help)});
+}
+
+// A file of another kind is named for what it is, however it failed to load.
+void RefuseBinary(const Check& check, const ModelSource& source, FaultText text,
+                  Findings& findings) {
+  if (std::optional<FaultText> other = ExplainNonModel(source.encoded)) {
+    RefuseFile(checks::kNotAModel, source.path, *std::move(other), findings);
+  } else {
+    RefuseFile(check, source.path, std::move(text), findings);
+  }
+}
+
+void CheckIrVersion(Loading& loading) {
+  const std::int64_t version = loading.model.ir_version;
+  if (version <= 0 && !loading.recording) {
+    loading.faults.Add(checks::kCorruptModel, {}, "", [] {
+      return FaultText{"the model states no IR version",
+                       "set `ir_version`; onnx.helper.make_model does so"};
+    });
+  } else if (version > NewestIrVersion()) {
+    loading.faults.Add(checks::kVersionTooNew, {}, "", [&] {
+      return FaultText{fmt::format("IR version {} is newer than {}, the newest that bbc knows",
+                                   version, NewestIrVersion()),
+                       "update bbc, or save the model with an older `ir_version`"};
+    });
+  }
+}
+
+std::vector<GraphOutline> OutlineBodies(ModelOutline& outline, ModelSource& source) {
+  std::vector<GraphOutline> bodies;
+  bodies.reserve(outline.functions.size() + 1);
+  if (!outline.graph_parts.empty()) {
+    std::string_view graph = outline.graph_parts.front();
+    if (outline.graph_parts.size() > 1) {
+      const std::span<const char> merged = source.Keep(absl::StrJoin(outline.graph_parts, ""));
+      graph = {merged.data(), merged.size()};
+    }
+    bodies.push_back(OutlineGraph(graph));
+    bodies.back().imports = std::move(outline.imports);
+  }
+  for (const std::string_view function : outline.functions) {
+    bodies.push_back(OutlineFunction(function));
+  }
+  return bodies;
+}
+
+// Leaves room for subgraphs and further outputs: memory that is never touched costs nothing.
+void ReserveFor(const std::vector<GraphOutline>& bodies, Model& model) {
+  std::size_t nodes = 0;
+  std::size_t values = 0;
+  for (const GraphOutline& body : bodies) {
+    nodes += body.nodes.size();
+    values += body.ExpectedValues();
+  }
+  model.nodes.Reserve(nodes + (nodes / 4));
+  model.values.Reserve(values + (values / 4));
+}
+
+void ReadModel(ModelOutline outline, Loading& loading) {
+  Model& model = loading.model;
+  model.ir_version = outline.ir_version;
+  CheckIrVersion(loading);
+  model.metadata = ReadMetadata(loading, outline.metadata, {});
+
+  const std::vector<GraphOutline> bodies = OutlineBodies(outline, loading.source);
+  ReserveFor(bodies, model);
+  OpTable ops(loading);
+  for (const GraphOutline& body : bodies) {
+    if (body.is_function) {
+      ops.DeclareFunction(body.name,
+                          model.bodies.Add({.name = body.name.name, .domain = body.name.domain}));
+    } else {
+      model.main = model.bodies.Add({});
+    }
+  }
+  BodyReader reader(loading, ops);
+  for (const BodyId body : model.bodies.ids()) reader.Read(body, bodies[body.index()]);
+  CheckCalls(loading);
+}
+
+FaultText DescribeDamage(const MalformedField& fault, bool outermost, std::string_view encoded) {
+  if (outermost && fault.missing_bytes > 0 && fault.missing_bytes <= kMaxMessageBytes) {
+    return {fmt::format("this model is truncated: it ends after {}, at least {} too soon",
+                        Counted(std::ssize(encoded), "byte"), fault.missing_bytes),
+            "the download or copy was interrupted: fetch the file again"};
+  }
+  return {"this model is damaged: some of its bytes are not valid protobuf",
+          "fetch or export it again; a transfer in text mode, such as Git's `autocrlf`, does this"};
+}
+
+std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings& findings) {
+  if (source->encoded.size() > kMaxMessageBytes) {
+    RefuseBinary(checks::kLimitExceeded, *source,
+                 {"this file is over 2 GiB, which no protobuf reader accepts",
+                  "save the model with `save_as_external_data=True`"},
+                 findings);
+    return nullptr;
+  }
+  auto model = std::make_unique<Model>();
+  model->file = source->path.string();
+  Loading loading{.model = *model, .source = *source};
+  bool outermost = true;
+  try {
+    ModelOutline outline = OutlineModel(source->encoded);
+    outermost = false;
+    loading.recording = outline.graph_parts.empty();
+    if (loading.recording && outline.functions.empty()) {
+      RefuseBinary(checks::kCorruptModel, *source,
+                   {"this model has no graph and no functions: it is empty or truncated",
+                    "fetch or export it again"},
+                   findings);
+      return nullptr;
+    }
+    ReadModel(std::move(outline), loading);
+  } catch (const MalformedField& fault) {
+    RefuseBinary(checks::kCorruptModel, *source, DescribeDamage(fault, outermost, source->encoded),
+                 findings);
+    return nullptr;
+  }
+  model->storage = std::move(source);
+  std::move(loading.faults).Deliver(*model, findings);
+  return model;
+}
+
+// Replaces the text by its binary form.
+bool EncodeText(ModelSource& source, Findings& findings) {
+  std::optional<FaultText> foreign = RecogniseForeignFile(source.encoded);
+  if (!foreign && StartsAsModel(source.encoded)) {
+    foreign = {"this model is binary, but its name says that it is text",
+               "give it the extension .onnx"};
+  }
+  if (foreign) {
+    RefuseFile(checks::kNotAModel, source.path, *std::move(foreign), findings);
+    return false;
+  }
+  std::optional<std::string> binary =
+      EncodeModelText(source.encoded, source.path.string(), findings);
+  if (!binary) return false;
+  source.buffer = *std::move(binary);
+  source.encoded = source.buffer;
+  source.mapping.reset();
+  return true;
+}
+
+std::unique_ptr<Model> LoadSource(std::unique_ptr<ModelSource> source, Findings& findings) {
+  const bool is_text = absl::EndsWithIgnoreCase(source->path.native(), ".onnxtxt");
+  if (is_text && !EncodeText(*source, findings)) return nullptr;
+  return LoadBinary(std::move(source), findings);
+}
+
+}  // namespace
+
+std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings) {
+  auto source = std::make_unique<ModelSource>();
+  source->path = path;
+  try {
+    source->encoded = source->mapping.emplace(path).bytes();
+  } catch (const std::system_error& error) {
+    RefuseFile(checks::kCannotRead, path,
+               {fmt::format("cannot open `{}`: {}", path.string(), ReasonOf(error.code())),
+                "give the path of a model file that you may read"},
+               findings);
+    return nullptr;
+  }
+  return LoadSource(std::move(source), findings);
+}
+
+std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
+                                      Findings& findings) {
+  auto source = std::make_unique<ModelSource>();
+  source->path = name;
+  source->buffer = std::move(bytes);
+  source->encoded = source->buffer;
+  return LoadSource(std::move(source), findings);
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,169 @@
+#include "onnx/loader/body_reader.h"
+
+#include <cstdint>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/limits.h"
+#include "diag/checks/load.h"
+#include "fmt/format.h"
+#include "onnx/format/tags.h"
+#include "onnx/loader/graph_ports.h"
+
+namespace bbc::core {
+
+BodyReader::BodyReader(Loading& loading, OpTable& ops)
+    : loading_(loading),
+      model_(loading.model),
+      ops_(ops),
+      tensors_(loading),
+      types_(loading),
+      attributes_(loading, tensors_, types_) {}
+
+void BodyReader::Read(BodyId body, const GraphOutline& outline) {
+  body_ = body;
+  ops_.EnterBody(body, outline.imports);
+  const std::size_t first_value = model_.values.size();
+  const std::size_t first_node = model_.nodes.size();
+  Body& read = model_.bodies[body];
+  read.graph = ReadGraph(outline, {}, nullptr);
+  read.values = {first_value, model_.values.size()};
+  read.nodes = {first_node, model_.nodes.size()};
+  read.metadata = ReadMetadata(loading_, outline.metadata, body);
+  const AttributeList defaults = attributes_.Read(outline.attribute_defaults, {.site = body});
+  if (defaults.valid) read.attribute_defaults = defaults.attributes;
+}
+
+GraphId BodyReader::ReadGraph(const GraphOutline& outline, Graph graph, Scope* outer) {
+  graph.name = outline.name.name;
+  graph.body = body_;
+  const GraphId id = model_.graphs.Add(std::move(graph));
+  loading_.source.encoded_graphs.Add(outline.encoded);
+  Scope scope(loading_, id, outer, outline.ExpectedValues());
+  GraphPorts ports(loading_, outline, scope, types_);
+  ports.ReadInputsAndWeights(tensors_);
+  ReadNodes(outline, scope);
+  ports.ReadOutputsAndDeclarations();
+  return id;
+}
+
+void BodyReader::ReadNodes(const GraphOutline& outline, Scope& scope) {
+  const IdRange<NodeId> nodes(model_.nodes.size(), model_.nodes.size() + outline.nodes.size());
+  Postponed postponed;
+  std::uint32_t index = 0;
+  for (const std::string_view encoded : outline.nodes) {
+    ReadNode(model_.nodes.Add({.graph = scope.graph(), .index = index++, .encoded = encoded}),
+             scope, postponed);
+  }
+  CheckNodeNames(nodes);
+  for (const OpenInput& input : postponed.inputs) *input.slot = scope.Read(input.name, input.node);
+  for (const OpenSubgraphs& open : postponed.subgraphs) ReadSubgraphs(open, scope);
+
+  std::vector<NodeId>& order = model_.graphs[scope.graph()].nodes;
+  if (postponed.inputs.empty() && scope.captures().empty()) {
+    order.reserve(nodes.size());
+    for (const NodeId node : nodes) order.push_back(node);
+  } else {
+    order = SortNodes(loading_, nodes, scope.captures());
+  }
+}
+
+void BodyReader::ReadNode(NodeId id, Scope& scope, Postponed& postponed) {
+  Node& node = model_.nodes[id];
+  const OpName op = SplitNode(node);
+  ops_.Resolve(op, id);
+  node.inputs = ReadNodeInputs(id, scope, postponed);
+  ports_.clear();
+  for (const std::string_view name : output_names_) {
+    ports_.push_back(name.empty()
+                         ? ValueId()
+                         : scope.Define({.name = name, .kind = ValueKind::kResult, .producer = id}));
+  }
+  node.outputs = loading_.source.Keep(ports_);
+  if (!encoded_metadata_.empty()) node.metadata = ReadMetadata(loading_, encoded_metadata_, id);
+  if (encoded_attributes_.empty()) return;
+
+  const AttributeList list = attributes_.Read(
+      encoded_attributes_,
+      {.site = id,
+       .in_function = body_ != model_.main,
+       .in_dialect = loading_.recording || op.domain.starts_with("ai.bytesandbrains.")});
+  node.attributes = list.attributes;
+  node.broken |= !list.valid;
+  if (list.has_subgraphs) postponed.subgraphs.push_back({id, list.attributes});
+}
+
+OpName BodyReader::SplitNode(Node& node) {
+  input_names_.clear();
+  output_names_.clear();
+  encoded_attributes_.clear();
+  encoded_metadata_.clear();
+  OpName op;
+  for (FieldReader field(node.encoded); field.Next();) {
+    const std::uint32_t tag = field.tag();
+    if (tag == tags::kNodeInput) input_names_.push_back(field.bytes());
+    if (tag == tags::kNodeOutput) output_names_.push_back(field.bytes());
+    if (tag == tags::kNodeName) node.name = field.bytes();
+    if (tag == tags::kNodeOpType) op.name = field.bytes();
+    if (tag == tags::kNodeAttribute) encoded_attributes_.push_back(field.bytes());
+    if (tag == tags::kNodeDoc) node.doc = field.bytes();
+    if (tag == tags::kNodeDomain) op.domain = field.bytes();
+    if (tag == tags::kNodeOverload) op.overload = field.bytes();
+    if (tag == tags::kNodeMetadata) encoded_metadata_.push_back(field.bytes());
+  }
+  return op;
+}
+
+std::span<const ValueId> BodyReader::ReadNodeInputs(NodeId id, const Scope& scope,
+                                                    Postponed& postponed) {
+  ports_.assign(input_names_.size(), ValueId());
+  const std::span<ValueId> inputs = loading_.source.Keep(ports_);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::string_view name = input_names_[i];
+    if (name.empty()) continue;
+    inputs[i] = scope.FindLocal(name);
+    if (!inputs[i]) postponed.inputs.push_back({.node = id, .slot = &inputs[i], .name = name});
+  }
+  return inputs;
+}
+
+void BodyReader::ReadSubgraphs(const OpenSubgraphs& open, Scope& scope) {
+  if (scope.depth() == kMaxNesting) {
+    model_.nodes[open.node].broken = true;
+    loading_.faults.Add(checks::kLimitExceeded, open.node, "nesting", [] {
+      return FaultText{fmt::format("subgraphs are nested more than {} deep", kMaxNesting),
+                       "runtimes cannot parse this either: move the inner ones into functions"};
+    });
+    return;
+  }
+  for (Attribute& attribute : open.attributes) {
+    const bool single = attribute.kind == AttributeKind::kGraph;
+    if (!attribute.reference.empty() || (!single && attribute.kind != AttributeKind::kGraphs)) {
+      continue;
+    }
+    for (FieldReader field(attribute.encoded); field.Next();) {
+      if (field.tag() != ValueTagOf(attribute.kind)) continue;
+      const GraphId graph = ReadGraph(OutlineGraph(field.bytes()),
+                                      {.owner = open.node, .attribute = attribute.name}, &scope);
+      if (single) attribute.graph = graph;
+    }
+  }
+}
+
+void BodyReader::CheckNodeNames(IdRange<NodeId> nodes) {
+  absl::flat_hash_map<std::string_view, std::uint32_t> first_index;
+  for (const NodeId id : nodes) {
+    const Node& node = model_.nodes[id];
+    if (node.name.empty()) continue;
+    if (first_index.empty()) first_index.reserve(nodes.size() - node.index);
+    const std::uint32_t first = first_index.try_emplace(node.name, node.index).first->second;
+    if (first == node.index) continue;
+    loading_.faults.Add(checks::kDuplicateNodeName, id, node.name, [&] {
+      return FaultText{
+          fmt::format("nodes {} and {} are both named `{}`", first, node.index, node.name),
+          "rename one of them, or leave it without a name"};
+    });
+  }
+}
+
+}  // namespace bbc::core

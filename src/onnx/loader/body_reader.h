@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "onnx/loader/attribute_reader.h"
+#include "onnx/loader/loading.h"
+#include "onnx/loader/op_table.h"
+#include "onnx/loader/outline.h"
+#include "onnx/loader/scope.h"
+#include "onnx/loader/tensor_reader.h"
+#include "onnx/loader/type_table.h"
+
+namespace bbc::core {
+
+// Reads the main graph or a function, with its subgraphs, in one pass over its nodes.
+class BodyReader {
+ public:
+  BodyReader(Loading& loading, OpTable& ops);
+
+  void Read(BodyId body, const GraphOutline& outline);
+
+ private:
+  // What has to wait until all of a graph's values are defined.
+  struct OpenInput {
+    NodeId node;
+    ValueId* slot;
+    std::string_view name;
+  };
+  struct OpenSubgraphs {
+    NodeId node;
+    std::span<Attribute> attributes;
+  };
+  struct Postponed {
+    std::vector<OpenInput> inputs;
+    std::vector<OpenSubgraphs> subgraphs;
+  };
+
+  GraphId ReadGraph(const GraphOutline& outline, Graph graph, Scope* outer);
+  void ReadNodes(const GraphOutline& outline, Scope& scope);
+  void ReadNode(NodeId id, Scope& scope, Postponed& postponed);
+  OpName SplitNode(Node& node);
+  std::span<const ValueId> ReadNodeInputs(NodeId id, const Scope& scope, Postponed& postponed);
+  void ReadSubgraphs(const OpenSubgraphs& open, Scope& scope);
+  void CheckNodeNames(IdRange<NodeId> nodes);
+
+  Loading& loading_;
+  Model& model_;
+  OpTable& ops_;
+  TensorReader tensors_;
+  TypeTable types_;
+  AttributeReader attributes_;
+  BodyId body_;
+  // The repeated fields of the node at hand; reused from one node to the next.
+  EncodedList input_names_;
+  EncodedList output_names_;
+  EncodedList encoded_attributes_;
+  EncodedList encoded_metadata_;
+  std::vector<ValueId> ports_;
+};
+
+}  // namespace bbc::core

@@ -1,0 +1,139 @@
+#include "onnx/loader/op_table.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+#include "diag/checks/load.h"
+#include "fmt/format.h"
+#include "onnx/format/tags.h"
+#include "onnx/schemas.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr std::string_view kRecordedCallDomain = "ai.bytesandbrains.module";
+constexpr int kHighestOpset = std::numeric_limits<int>::max();
+
+std::string_view CanonicalDomain(std::string_view domain) {
+  return domain == "ai.onnx" ? std::string_view() : domain;
+}
+
+std::string_view ShownDomain(std::string_view domain) {
+  return domain.empty() ? "ai.onnx" : domain;
+}
+
+// What ONNX Runtime takes for a domain that the model does not import.
+std::optional<int> ImpliedOpset(std::string_view domain) {
+  return domain == "com.microsoft" ? 1 : NewestOpset(domain);
+}
+
+}  // namespace
+
+// A recording's calls know their callee by name alone.
+OpTable::Key OpTable::FunctionKey(OpName name) const {
+  if (loading_.recording) return {kRecordedCallDomain, name.name, "", 0};
+  return {CanonicalDomain(name.domain), name.name, name.overload, 0};
+}
+
+void OpTable::DeclareFunction(OpName name, BodyId body) {
+  if (functions_.try_emplace(FunctionKey(name), body).second) return;
+  loading_.faults.Add(checks::kDuplicateFunction, body, name.name, [&] {
+    return FaultText{fmt::format("the function `{}` is defined more than once", name.name),
+                     "remove one definition, or give it another name or overload"};
+  });
+}
+
+void OpTable::EnterBody(BodyId body, std::span<const std::string_view> imports) {
+  body_ = body;
+  imports_.clear();
+  default_opset_ = 0;
+  if (loading_.recording) return;
+  for (const std::string_view import : imports) {
+    const std::string_view domain = CanonicalDomain(FindField(import, tags::kOpsetDomain));
+    std::int64_t version = 0;
+    for (FieldReader field(import); field.Next();) {
+      if (field.tag() == tags::kOpsetVersion) version = field.integer();
+    }
+    const int opset = static_cast<int>(std::clamp<std::int64_t>(version, 0, kHighestOpset));
+    imports_[domain] = opset;  // As in ONNX Runtime, the last import of a domain counts.
+    if (domain.empty()) default_opset_ = opset;
+    const int newest = NewestOpset(domain).value_or(kHighestOpset);
+    if (opset <= newest) continue;
+    loading_.faults.Add(checks::kVersionTooNew, body, ShownDomain(domain), [&] {
+      return FaultText{fmt::format("opset {} of `{}` is newer than {}, the newest that bbc knows",
+                                   version, ShownDomain(domain), newest),
+                       fmt::format("update bbc, or export at opset {} or below", newest)};
+    });
+  }
+}
+
+void OpTable::Resolve(OpName name, NodeId node) {
+  name.domain = CanonicalDomain(name.domain);
+  const int opset = OpsetOf(name.domain, node);
+  const auto [entry, is_new] = ops_.try_emplace(Key(name.domain, name.name, name.overload, opset));
+  Model& model = loading_.model;
+  if (is_new) entry->second = model.ops.Add(MakeOp(name, opset));
+  model.nodes[node].op = entry->second;
+
+  if (name.name.empty()) {
+    model.nodes[node].broken = true;
+    loading_.faults.Add(checks::kMalformedNode, node, "no op", [] {
+      return FaultText{"this node has no op", "set its `op_type`, or remove it"};
+    });
+  } else if (loading_.recording && name.domain == kRecordedCallDomain && !model.OpOf(node).callee) {
+    model.nodes[node].broken = true;
+    loading_.faults.Add(checks::kMissingFunction, node, name.name, [&] {
+      return FaultText{fmt::format("this node calls `{}`, which is no function of the recording",
+                                   name.name),
+                       "record the program again, with all of its modules"};
+    });
+  }
+}
+
+int OpTable::OpsetOf(std::string_view domain, NodeId node) {
+  if (loading_.recording) return 0;
+  if (domain.empty() && default_opset_ > 0) return default_opset_;
+  const auto import = imports_.find(domain);
+  return import != imports_.end() && import->second > 0 ? import->second
+                                                        : OpsetWithoutImport(domain, node);
+}
+
+int OpTable::OpsetWithoutImport(std::string_view domain, NodeId node) {
+  const bool in_main = body_ == loading_.model.main;
+  const bool invalid = imports_.contains(domain);
+  const int implied =
+      in_main && !imports_.empty() && !invalid ? ImpliedOpset(domain).value_or(0) : 0;
+  loading_.model.nodes[node].broken |= implied == 0;
+  const Check& check = implied == 0 ? checks::kMissingOpset : checks::kImpliedOpset;
+  loading_.faults.Add(check, node, ShownDomain(domain), [&] {
+    const std::string importer =
+        in_main ? "the model" : fmt::format("the function `{}`", loading_.model.bodies[body_].name);
+    return FaultText{
+        fmt::format("{} imports no {}opset for the domain `{}`", importer, invalid ? "valid " : "",
+                    ShownDomain(domain)),
+        fmt::format("add the domain and a version of 1 or more to {}`opset_import`",
+                    in_main ? "" : "the function's own ")};
+  });
+  return implied;
+}
+
+Op OpTable::MakeOp(OpName name, int opset) const {
+  Op op{.domain = name.domain, .name = name.name, .opset = opset};
+  if (const auto newest = NewestOpset(name.domain)) {
+    op.opset_too_new = opset > *newest;
+    op.schema = FindSchema(name.domain, name.name, loading_.recording ? *newest : opset);
+    if (op.schema != nullptr) return op;
+    op.arrives_in_opset = FirstOpsetOf(name.domain, name.name);
+  }
+  if (loading_.recording && name.domain != kRecordedCallDomain) return op;
+  if (const auto callee = functions_.find(FunctionKey(name)); callee != functions_.end()) {
+    op.callee = callee->second;
+    op.arrives_in_opset = 0;
+  }
+  return op;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "onnx/loader/loading.h"
+#include "onnx/loader/node_order.h"
+
+namespace bbc::core {
+
+// The value names of one graph while it is read. Its subgraphs are read once all are defined.
+class Scope {
+ public:
+  Scope(Loading& loading, GraphId graph, Scope* outer, std::size_t expected_values);
+
+  GraphId graph() const { return graph_; }
+  int depth() const { return depth_; }
+  // What the subgraphs of this graph's nodes read from its other nodes.
+  std::vector<Capture>& captures() { return captures_; }
+
+  // A value with no name in any scope.
+  ValueId AddUnbound(Value value);
+  // Reports a name that is taken. The new value then hides the old, and a result is broken.
+  ValueId Define(Value value);
+
+  ValueId FindLocal(std::string_view name) const;
+  // Looks outward too. For a name that nothing defines, reports it and gives a broken value.
+  ValueId Read(std::string_view name, NodeId reader);
+  ValueId ReadOutput(std::string_view name);
+
+ private:
+  NodeId owner() const { return loading_.model.graphs[graph_].owner; }
+  ValueId FindOuter(std::string_view name);
+  ValueId VisibleOutside(std::string_view name) const;
+  void ReportClash(ValueId value, ValueId earlier);
+  std::string SuggestionFor(std::string_view name) const;
+
+  Loading& loading_;
+  GraphId graph_;
+  Scope* outer_;
+  int depth_;
+  std::size_t first_value_;
+  absl::flat_hash_map<std::string_view, ValueId> names_;
+  std::vector<Capture> captures_;
+};
+
+}  // namespace bbc::core

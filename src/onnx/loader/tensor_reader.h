@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "onnx/format/tensor_data.h"
+#include "onnx/loader/loading.h"
+
+namespace bbc::core {
+
+// Where a tensor stands in the model.
+struct TensorUse {
+  FaultSite site;
+  std::string_view attribute;  // Empty for a weight.
+  bool may_lack_data = false;  // The dialect writes tensors that have only dims.
+};
+
+struct CheckedTensor {
+  TensorId id;
+  bool valid = false;
+};
+
+// Adds tensors to the model, and checks the size of their data without reading it.
+class TensorReader {
+ public:
+  explicit TensorReader(Loading& loading) : loading_(loading) {}
+
+  CheckedTensor ReadDense(std::string_view encoded, const TensorUse& use);
+  CheckedTensor ReadSparse(std::string_view encoded, const TensorUse& use);
+
+ private:
+  struct Subject {
+    const TensorFields& fields;
+    const TensorUse& use;
+  };
+  struct WeightFile {
+    std::uint64_t size = 0;
+    std::optional<FaultText> fault;
+  };
+
+  TensorId Add(const TensorFields& fields, std::string_view encoded, bool sparse);
+  bool CheckDims(const Subject& tensor);
+  bool CheckData(const Subject& tensor, std::string_view encoded);
+  bool CheckExternal(const Subject& tensor, std::int64_t size);
+  WeightFile OpenWeightFile(std::string_view location);
+  // Always false. `problem` follows the tensor's name; faults of one `cause` collapse.
+  bool Refuse(const Check& check, const Subject& tensor, std::string_view problem,
+              std::string_view help, std::string_view cause = {});
+
+  Loading& loading_;
+  absl::flat_hash_map<std::string_view, WeightFile> files_;
+};
+
+}  // namespace bbc::core

@@ -69,29 +69,22 @@ void AddStarterSlots(const Compilation& compilation, Spec& spec) {
   }
 }
 
-// The pattern that all of `values` fit, of which some may be left out.
-std::string StarterPort(const Compilation& compilation, std::span<const ValueId> values,
-                        bool output) {
-  TypeId type;
-  std::optional<Shape> shape;
-  bool optional = false;
+// The type and rank that the values have in common.
+std::string StarterPattern(const Compilation& compilation, std::span<const ValueId> values) {
+  if (values.empty()) return "any";
+  TypeId type = compilation.solution.values[values[0]].type;
+  Shape shape = compilation.solution.values[values[0]].fact->shape;
   for (const ValueId value : values) {
-    optional = optional || !value;
-    if (!value) continue;
     const SolvedValue& solved = compilation.solution.values[value];
-    const TypeId own = solved.fact->form.plain() ? solved.type : kAnyType;
-    type = type ? compilation.lattice.Join(type, own) : own;
-    shape = shape ? Join(*shape, solved.fact->shape) : solved.fact->shape;
+    type = compilation.lattice.Join(type, solved.fact->form.plain() ? solved.type : kAnyType);
+    shape = Join(shape, solved.fact->shape);
   }
-  if (!type) type = kAnyType;
-  std::string text = compilation.lattice[type].id;
-  // An output's shape is at most a declaration, which may be stale.
-  if (!output && type != kAnyType && shape && shape->ranked()) {
-    text += fmt::format("[{}]", fmt::join(std::vector(shape->rank(), '_'), ", "));
-  }
-  return optional ? text + "?" : text;
+  const std::string& id = compilation.lattice[type].id;
+  if (type == kAnyType || !shape.ranked()) return id;
+  return fmt::format("{}[{}]", id, fmt::join(std::vector(shape.rank(), '_'), ", "));
 }
 
+// Ports that all the nodes fit. Outputs are `any`, which keeps what the model declares of them.
 std::vector<std::string> StarterPorts(const Compilation& compilation,
                                       std::span<const Node* const> nodes, bool output) {
   std::vector<std::string> ports;
@@ -101,22 +94,24 @@ std::vector<std::string> StarterPorts(const Compilation& compilation,
     for (const Node* node : nodes) {
       const std::span<const ValueId> all = output ? node->outputs : node->inputs;
       exists = exists || ports.size() < all.size();
-      values.push_back(ports.size() < all.size() ? all[ports.size()] : ValueId());
+      if (ports.size() < all.size() && all[ports.size()]) values.push_back(all[ports.size()]);
     }
     if (!exists) return ports;
-    ports.push_back(StarterPort(compilation, values, output));
+    ports.push_back(output ? "any" : StarterPattern(compilation, values));
+    if (values.size() < nodes.size()) ports.back() += '?';
   }
   return {"any*"};
 }
 
 void AddStarterOps(const Compilation& compilation, Spec& spec) {
   const Model& model = compilation.model;
-  const std::set<OpId> unknown(compilation.solution.unknown_ops.begin(),
-                               compilation.solution.unknown_ops.end());
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const Node*>> nodes_of_op;
+  for (const OpId id : compilation.solution.unknown_ops) {
+    nodes_of_op.try_emplace({model.ops[id].domain, model.ops[id].name});
+  }
   for (const Node& node : model.nodes) {
-    const Op& op = model.ops[node.op];
-    if (unknown.contains(node.op)) nodes_of_op[{op.domain, op.name}].push_back(&node);
+    const auto found = nodes_of_op.find({model.ops[node.op].domain, model.ops[node.op].name});
+    if (found != nodes_of_op.end()) found->second.push_back(&node);
   }
   for (const auto& [name, nodes] : nodes_of_op) {
     const std::vector<std::string> outputs = StarterPorts(compilation, nodes, true);

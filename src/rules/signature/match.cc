@@ -14,6 +14,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/operands.h"
+#include "solve/declarations.h"
 
 namespace bbc::core {
 namespace {
@@ -44,11 +45,7 @@ class SignatureMatch {
     // Arithmetic comes last, since a later input may be the one that gives its variables.
     for (const InputAxis& axis : formulas_) SolveFor(axis.term, axis.size);
     for (const InputAxis& axis : formulas_) RequireSize(axis, ValueOf(axis.term));
-    for (int i = 0; i < outputs; ++i) {
-      if (!context_.Has(Out(i))) continue;
-      const PortPattern& pattern = PatternOfPort(signature_.outputs, i);
-      if (!TakesAnything(pattern)) context_.SetShape(i, OutputShape(pattern));
-    }
+    for (int i = 0; i < outputs; ++i) SetOutput(i, PatternOfPort(signature_.outputs, i));
   }
 
  private:
@@ -325,6 +322,17 @@ class SignatureMatch {
     }
     for (Dim& size : dims) size = Simplify(size);
     return dims;
+  }
+
+  void SetOutput(int output, const PortPattern& pattern) {
+    if (!context_.Has(Out(output))) return;
+    if (!pattern.shape) context_.GiveUp("its signature gives no shape");
+    if (TakesAnything(pattern)) {
+      context_.SetOutput(output, {.form = Form::Unknown()});
+      AdoptDeclaration(context_, output);
+    } else {
+      context_.SetShape(output, OutputShape(pattern));
+    }
   }
 
   const Signature& signature_;

@@ -1,0 +1,62 @@
+#include "bindings/notation.h"
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "bindings/roles.h"
+#include "fmt/format.h"
+#include "gmock/gmock.h"
+
+namespace bbc::core {
+namespace {
+
+std::string DimBindingText(std::string_view text) {
+  const Parsed<DimBinding> parsed = ParseDimBinding(text);
+  const auto* binding = std::get_if<DimBinding>(&parsed);
+  return binding != nullptr ? fmt::format("{}|{}", binding->name, ToString(binding->sizes))
+                            : fmt::format("error at {}", std::get<NotationError>(parsed).offset);
+}
+
+std::string InputTypeText(std::string_view text) {
+  const Parsed<InputSpec> parsed = ParseInputType(text);
+  const auto* input = std::get_if<InputSpec>(&parsed);
+  return input != nullptr ? ToString(*input)
+                          : fmt::format("error at {}", std::get<NotationError>(parsed).offset);
+}
+
+TEST(Notation, DimBindings) {
+  EXPECT_EQ(DimBindingText("batch=8"), "batch|8");
+  EXPECT_EQ(DimBindingText("past + seq = 0..512"), "past + seq|0..512");
+  EXPECT_EQ(DimBindingText("batch"), "error at 0");
+  EXPECT_EQ(DimBindingText("=8"), "error at 0");
+  EXPECT_EQ(DimBindingText("n=-1"), "error at 2");
+  EXPECT_EQ(DimBindingText("n=1.."), "error at 5");
+  EXPECT_EQ(DimBindingText("n=1-512"), "error at 2");
+  EXPECT_EQ(DimBindingText("n=9..1"), "error at 2");
+  EXPECT_EQ(DimBindingText("n=99999999999999999999"), "error at 2");
+}
+
+TEST(Notation, InputTypes) {
+  EXPECT_EQ(InputTypeText(" tensor.f32 [batch size,3, ?,] "), "tensor.f32[batch size, 3, _]");
+  EXPECT_EQ(InputTypeText("tensor.f32"), "tensor.f32");
+  EXPECT_EQ(InputTypeText("[]"), "[]");
+  EXPECT_EQ(InputTypeText(""), "error at 0");
+  EXPECT_EQ(InputTypeText("[a"), "error at 2");
+  EXPECT_EQ(InputTypeText("[a,,b]"), "error at 3");
+  EXPECT_EQ(InputTypeText("[a, 2*a]"), "error at 4");
+}
+
+TEST(Roles, HaveTwoNamesAndTheirPorts) {
+  for (const std::string_view name : RoleNames()) {
+    const Role role = ParseRole(name).value_or(Role::kBackend);
+    EXPECT_EQ(RoleName(role), name);
+    EXPECT_EQ(ParseRole(TraitName(role)), role);
+  }
+  EXPECT_EQ(ParseRole("index"), std::nullopt);
+  EXPECT_THAT(PortsOf(Role::kCodec), ::testing::ElementsAre("in", "out"));
+  EXPECT_TRUE(PortsOf(Role::kProtocol).empty());
+}
+
+}  // namespace
+}  // namespace bbc::core

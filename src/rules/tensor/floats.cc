@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <variant>
 
 #include "rules/tensor/known.h"
@@ -74,14 +75,27 @@ std::optional<Ratio> ExactConstant(double value) {
   return std::nullopt;
 }
 
-// The fraction that a float32 factor stands for, if it is so close that a product which should be
-// an integer rounds to that integer. 0.7 and 1/3 are; 0.9 is not.
-std::optional<Ratio> WrittenFraction(double factor) {
+// The float's value with no rounding: the denominator is a constant power of two.
+std::optional<Ratio> ExactValue(RuleContext& context, const Element& element) {
+  if (const auto* constant = std::get_if<double>(&element)) return ExactConstant(*constant);
+  const auto* ratio = std::get_if<Ratio>(&element);
+  if (ratio == nullptr || !IsPowerOfTwo(ratio->denominator)) return std::nullopt;
+  if (!StaysWithin(context, ratio->numerator, kExactLimit)) return std::nullopt;
+  return Ratio{.numerator = ratio->numerator, .denominator = ratio->denominator};
+}
+
+// A product that should be an integer rounds to it if its factor is off by no more than this share.
+constexpr double kHarmlessError = 0x1p-25;
+
+// The fraction that a float32 factor stands for, if the factor is at most harmlessly smaller, and
+// larger by a share of at most `excess`. 0.7 and 1/3 are harmlessly off; 0.6 is further above.
+std::optional<Ratio> WrittenFraction(double factor, double excess) {
   if (std::abs(factor) > kLargestWrittenDenominator) return std::nullopt;
   for (std::int64_t denominator = 1; denominator <= kLargestWrittenDenominator; ++denominator) {
     const double scaled = factor * static_cast<double>(denominator);
     const double numerator = std::round(scaled);
-    if (std::abs(scaled - numerator) <= std::abs(numerator) / (2 * kExactLimit)) {
+    const double error = std::abs(scaled) - std::abs(numerator);
+    if (error >= -kHarmlessError * std::abs(numerator) && error <= excess * std::abs(numerator)) {
       return Ratio{.numerator = static_cast<std::int64_t>(numerator), .denominator = denominator};
     }
   }
@@ -89,9 +103,9 @@ std::optional<Ratio> WrittenFraction(double factor) {
 }
 
 // A symbolic float times a constant.
-Element Scaled(RuleContext& context, ElementType type, const Element& value, double factor) {
+Element Scaled(RuleContext& context, ElementType type, const Element& value, double factor, double excess = kHarmlessError) {
   if (factor == 1) return value;
-  std::optional<Ratio> fraction = WrittenFraction(factor);
+  std::optional<Ratio> fraction = WrittenFraction(factor, excess);
   if (!fraction || type != ElementType::kF32) {
     fraction = ExactConstant(factor);
     // With a long mantissa, only the very smallest products would be exact.
@@ -99,8 +113,11 @@ Element Scaled(RuleContext& context, ElementType type, const Element& value, dou
   }
   const std::optional<Ratio> exact = ExactValue(context, value);
   if (!exact) return {};
-  return Nearest(type, exact->numerator * fraction->numerator,
-                 exact->denominator * fraction->denominator);
+  const Dim numerator = exact->numerator * fraction->numerator;
+  if (!IsPowerOfTwo(fraction->denominator) && !StaysWithin(context, numerator, kQuotientLimit)) {
+    return {};
+  }
+  return Nearest(type, numerator, exact->denominator * fraction->denominator);
 }
 
 // A quotient that rounds to the same integers as the float does.
@@ -204,20 +221,22 @@ Element RoundedTo(ElementType type, const Element& element) {
   return IsWide(type) ? element : Element();
 }
 
-std::optional<Ratio> ExactValue(RuleContext& context, const Element& element) {
-  if (const auto* constant = std::get_if<double>(&element)) return ExactConstant(*constant);
-  const auto* ratio = std::get_if<Ratio>(&element);
-  if (ratio == nullptr || !IsPowerOfTwo(ratio->denominator)) return std::nullopt;
-  if (!StaysWithin(context, ratio->numerator, kExactLimit)) return std::nullopt;
-  return Ratio{.numerator = ratio->numerator, .denominator = ratio->denominator};
-}
-
 Dim Truncated(RuleContext& context, const Element& element) {
   if (const auto* constant = std::get_if<double>(&element)) {
     return std::abs(*constant) < 0x1p63 ? Dim(static_cast<std::int64_t>(*constant)) : Dim();
   }
   const std::optional<Ratio> ratio = RoundsAlike(context, element);
   return ratio ? TruncDiv(ratio->numerator, ratio->denominator) : Dim();
+}
+
+Dim TruncatedProduct(RuleContext& context, Dim size, const Element& scale) {
+  const Element value = FloatOf(ElementType::kF32, size);
+  const auto* factor = std::get_if<double>(&scale);
+  if (factor == nullptr || !std::holds_alternative<Ratio>(value)) {
+    return Truncated(context, Compute(context, BinaryOp::kMul, ElementType::kF32, value, scale));
+  }
+  // Truncation also hides the error of a factor that was rounded up.
+  return Truncated(context, Scaled(context, ElementType::kF32, value, *factor, 2 * kHarmlessError));
 }
 
 Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a) {

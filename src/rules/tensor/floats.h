@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "rules/tensor/arithmetic.h"
 #include "solve/rule.h"
 
@@ -14,10 +12,10 @@ namespace bbc::core::tensor_rules {
 Element FloatOf(ElementType type, Dim value);
 Element RoundedTo(ElementType type, const Element& element);
 
-// The float's value with no rounding: the denominator is a constant power of two.
-std::optional<Ratio> ExactValue(RuleContext& context, const Element& element);
 // Rounded towards zero.
 Dim Truncated(RuleContext& context, const Element& element);
+// A size times a scale in float32, truncated.
+Dim TruncatedProduct(RuleContext& context, Dim size, const Element& scale);
 
 Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a);
 Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const Element& a,

@@ -13,7 +13,6 @@
 
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
-#include "rules/tensor/arithmetic.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/floats.h"
 #include "rules/tensor/known.h"
@@ -38,8 +37,7 @@ Dim ScaledSize(RuleContext& context, Dim size, const Element& scale, int scales_
     if (*constant == 1) return size;
   }
   if (!IsKnown(scale)) return UnreadSize(context, scales_input, "resized");
-  const Dim scaled = Truncated(context, Compute(context, BinaryOp::kMul, ElementType::kF32,
-                                                FloatOf(ElementType::kF32, size), scale));
+  const Dim scaled = TruncatedProduct(context, size, scale);
   if (!scaled.known()) context.GiveUp("float32 rounding of a scaled size has no exact formula");
   return scaled;
 }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
+#include <utility>
 
 #include "bbc/export.h"
 #include "bbc/typed_model.h"
@@ -16,7 +18,7 @@ class BBC_API Artifact : public TypedModel {
   static Artifact LoadBytes(std::string bytes, const std::filesystem::path& name = "model.onnx");
 
  private:
-  using TypedModel::TypedModel;
+  explicit Artifact(std::shared_ptr<core::ModelState> state) : TypedModel(std::move(state)) {}
 };
 
 }  // namespace bbc

@@ -72,7 +72,7 @@ class BBC_API Bindings {
   // `name` stands for the file in diagnostics.
   static Bindings FromJson(std::string_view json, std::string_view name = "spec.json");
 
-  // A setter replaces what was there, so what is set in code wins over the JSON.
+  // Each Set replaces what was there, so what is set in code wins over the JSON.
   Bindings& SetDim(std::string_view name, std::int64_t size);
   Bindings& SetDim(std::string_view name, std::int64_t min, std::int64_t max);
   Bindings& SetInput(std::string_view name, std::string_view type);  // "tensor.f32[batch, 3]"
@@ -100,6 +100,8 @@ class BBC_API Bindings {
 
  private:
   friend struct core::BindingsState;
+  template <typename Change>
+  Bindings& Edit(const Change& change);
 
   std::shared_ptr<core::BindingsState> state_;  // Copied before a change if it is shared.
   bool out_of_memory_ = false;

@@ -52,6 +52,8 @@ class BBC_API Compiler {
  private:
   friend class CompilerBuilder;
   explicit Compiler(std::shared_ptr<const core::CompilerState> state);
+  template <typename Load>
+  Result Run(const Load& load, const Observers& observers) const;
 
   std::shared_ptr<const core::CompilerState> state_;
 };
@@ -78,7 +80,8 @@ class BBC_API CompilerBuilder {
   Compiler Build() const;
 
  private:
-  friend struct core::CompilerOptions;
+  template <typename Change>
+  CompilerBuilder& Edit(const Change& change);
 
   std::shared_ptr<core::CompilerOptions> state_;  // Copied before a change if it is shared.
   bool out_of_memory_ = false;

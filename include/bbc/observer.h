@@ -49,11 +49,11 @@ class BBC_API RemarkCounter final : public Observer {
   bool WantsRemarks() const override { return true; }
   void OnRemark(const Remark& remark) override;
 
-  // By "pass/name".
-  std::map<std::string, std::size_t> counts() const;
+  // Hands over the counts so far, by "pass/name".
+  std::map<std::string, std::size_t> Take();
 
  private:
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::map<std::string, std::size_t> counts_;
 };
 

@@ -5,7 +5,9 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bbc/export.h"
@@ -37,7 +39,7 @@ class BBC_API Result : public TypedModel {
 
  private:
   friend class Compiler;
-  using TypedModel::TypedModel;
+  explicit Result(std::shared_ptr<core::ModelState> state) : TypedModel(std::move(state)) {}
 };
 
 }  // namespace bbc

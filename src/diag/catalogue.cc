@@ -4,6 +4,7 @@
 #include <span>
 
 #include "diag/checks/bindings.h"
+#include "diag/checks/driver.h"
 #include "diag/checks/lints.h"
 #include "diag/checks/load.h"
 #include "diag/checks/slots.h"
@@ -16,7 +17,7 @@ std::vector<const Check*> AllChecks() {
   std::vector<const Check*> all;
   for (const Area area :
        {Area(checks::kLoadChecks), Area(checks::kBindingChecks), Area(checks::kSlotChecks),
-        Area(checks::kSolveChecks), Area(checks::kLintChecks)}) {
+        Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kDriverChecks)}) {
     all.insert(all.end(), area.begin(), area.end());
   }
   std::ranges::sort(all, {}, &Check::name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "bbc/bindings.h"
@@ -15,7 +16,11 @@ namespace bbc::core {
 
 bbc::Value PublicValue(const Compilation& compilation, ValueId value);
 Slot PublicSlot(const SlotSpec& slot);
-Signature SignatureOf(const Compilation& compilation);
+bbc::Signature SignatureOf(const Compilation& compilation);
+std::vector<Condition> PublicConditions(const Model& model,
+                                        std::span<const SizeCondition> conditions);
+// The graph whose inputs and outputs are the signature. Null in a recording without functions.
+const Graph* EntryGraph(const Model& model);
 
 Inspection InspectCompilation(const Compilation& compilation);
 std::vector<ChainLink> ExplainValue(const Compilation& compilation, ValueId value);

@@ -1,40 +1,42 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
+#include <string_view>
+#include <type_traits>
 
-#include "bbc/diagnostic.h"
-#include "bbc/observer.h"
-#include "bindings/spec.h"
+#include "bbc/compiler.h"
+#include "driver/guard.h"
+#include "driver/setup.h"
+#include "driver/value_index.h"
 #include "ir/model.h"
 #include "passes/compilation.h"
-#include "solve/registry.h"
-#include "types/lattice.h"
 
 namespace bbc::core {
 
-// What a model is compiled with. It is built once, and then only read.
-struct Setup {
-  Spec spec;
-  Lattice lattice;
-  RuleRegistry rules;
-  bool permissive = false;
-};
-
 // What stands behind a Result or an Artifact.
 struct ModelState {
+  DiagnosticLog log;
+  Observers observers;
   std::shared_ptr<const Setup> setup;
   std::unique_ptr<Model> model;
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;
-  std::vector<Diagnostic> diagnostics;
-  std::vector<std::shared_ptr<Observer>> observers;
-
-  std::mutex mutex;  // Held while answering, since even printing a dim may intern another.
-  std::atomic<bool> out_of_memory = false;
+  ValueIndex names;
+  // Held while answering, since even printing a dim may intern another.
+  std::recursive_mutex mutex;
 };
+
+// What `question` says of the compilation. The answer is empty if there is none, or if it throws.
+template <typename Question>
+auto Ask(ModelState* state, const Question& question) {
+  std::invoke_result_t<Question, const Compilation&> answer{};
+  if (state == nullptr || !state->compilation) return answer;
+  const Compilation& compilation = *state->compilation;
+  const std::scoped_lock lock(state->mutex);
+  state->log.Run([&](Findings&) { answer = question(compilation); });
+  return answer;
+}
 
 }  // namespace bbc::core

@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# An install finds its dependencies where the build did. tools/package.sh bundles them instead.
+set_target_properties(bbc bbc_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS bbc_cli)
+install(TARGETS bbc EXPORT bbc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/bbc TYPE INCLUDE)
+
+set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/bbc)
+install(EXPORT bbc NAMESPACE bbc:: FILE bbcTargets.cmake DESTINATION ${config_dir})
+write_basic_package_version_file(bbcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES cmake/bbcConfig.cmake ${PROJECT_BINARY_DIR}/bbcConfigVersion.cmake
+        DESTINATION ${config_dir})

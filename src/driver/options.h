@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "bbc/bindings.h"
+#include "bbc/compiler.h"
+#include "bindings/spec.h"
+#include "diag/findings.h"
+#include "solve/registry.h"
+
+namespace bbc::core {
+
+// What stands behind Bindings.
+struct BindingsState {
+  Spec spec;
+  Findings findings;  // From reading it.
+
+  // Throws std::bad_alloc if memory ran out while they were made.
+  static BindingsState CopyOf(const Bindings& bindings);
+};
+
+struct NamedStage {
+  std::string name;
+  ExtraStage run;
+};
+
+// What a CompilerBuilder has been given.
+struct CompilerOptions {
+  BindingsState bindings;
+  bool permissive = false;
+  std::vector<std::function<void(RuleRegistry&)>> rule_changes;
+  Observers observers;
+  std::vector<NamedStage> stages;
+};
+
+}  // namespace bbc::core

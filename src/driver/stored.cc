@@ -1,0 +1,33 @@
+#include "driver/stored.h"
+
+#include <utility>
+
+#include "bindings/read_spec.h"
+#include "fmt/format.h"
+
+namespace bbc::core {
+
+std::map<std::string, std::int64_t> FixedDimsOf(const Spec& spec) {
+  std::map<std::string, std::int64_t> fixed;
+  for (const auto& [name, dim] : spec.dims) {
+    if (dim.fixed()) fixed.emplace(name, dim.min);
+  }
+  return fixed;
+}
+
+Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings) {
+  return ReadSpec(record.bindings, fmt::format("{} (stored bindings)", model.file), findings);
+}
+
+Spec WithStoredSpec(Spec given, Spec stored) {
+  given.dims.merge(stored.dims);
+  given.inputs.merge(stored.inputs);
+  given.rules.merge(stored.rules);
+  if (given.slots.empty()) given.slots = std::move(stored.slots);
+  if (given.types.empty()) given.types = std::move(stored.types);
+  if (given.ops.empty()) given.ops = std::move(stored.ops);
+  if (!given.target) given.target = std::move(stored.target);
+  return given;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "bindings/spec.h"
+#include "diag/findings.h"
+#include "ir/model.h"
+#include "onnx/artifact_record.h"
+
+// The bindings that an artifact was compiled with.
+namespace bbc::core {
+
+std::map<std::string, std::int64_t> FixedDimsOf(const Spec& spec);
+
+Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings);
+
+// `given`, with what it leaves out taken from `stored`: dims, inputs and levels one by one, and
+// each other key as a whole.
+Spec WithStoredSpec(Spec given, Spec stored);
+
+}  // namespace bbc::core

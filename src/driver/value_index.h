@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "ir/model.h"
+
+namespace bbc::core {
+
+// Finds the values of one model by name, as TypedModel::FindValue says. Filled on first use.
+class ValueIndex {
+ public:
+  ValueId Find(const Model& model, std::string_view name, std::string_view function);
+
+ private:
+  using ByName = absl::flat_hash_map<std::pair<std::string_view, std::string_view>, ValueId>;
+  static ByName Build(const Model& model);
+
+  ByName values_;  // By function and name.
+};
+
+}  // namespace bbc::core

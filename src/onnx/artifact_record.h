@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "diag/findings.h"
+#include "ir/model.h"
+
+namespace bbc::core {
+
+inline constexpr int kArtifactFormat = 1;
+inline constexpr std::string_view kRecordKey = "bbc.artifact";
+
+// proto/artifact.proto as plain data.
+struct ArtifactRecord {
+  struct Origin {
+    std::string function;
+    std::string node;
+    std::string op;
+    std::string output;
+  };
+  struct Condition {
+    std::string text;
+    Origin origin;
+  };
+  struct InputDim {
+    std::string name;
+    std::string input;
+    int axis = 0;
+  };
+  struct DataDim {
+    std::string name;
+    std::string min;
+    std::string max;
+  };
+
+  std::vector<Condition> requirements;
+  std::vector<Condition> assumptions;
+  std::vector<InputDim> input_dims;
+  std::vector<DataDim> data_dims;
+  std::string bindings;
+  bool permissive = false;
+};
+
+// The value for kRecordKey. Equal records give equal text.
+std::string EncodeRecord(const ArtifactRecord& record);
+
+// Nothing if the model has no record, or has one that is damaged or too new, which is reported.
+std::optional<ArtifactRecord> ReadRecord(const Model& model, Findings& findings);
+
+void ReportDamagedRecord(const Model& model, std::string_view fault, Findings& findings);
+
+}  // namespace bbc::core

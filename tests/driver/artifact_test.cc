@@ -1,0 +1,140 @@
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bbc/bbc.h"
+#include "absl/strings/escaping.h"
+#include "fmt/format.h"
+#include "driver/support.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+
+namespace bbc::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Optional;
+
+Artifact ArtifactOf(std::string_view graph, const Bindings& bindings = Bindings()) {
+  return Artifact::LoadBytes(BytesOf(CompileGraph(graph, Compiler(bindings))));
+}
+
+std::string ModelWithRecord(std::string_view record) {
+  return fmt::format(R"(<ir_version: 10, opset_import: ["" : 21],
+                         metadata_props: ["bbc.artifact" : "{}"]>
+                        g (float[2] x) => (float[2] y) {{ y = Neg(x) }})",
+                     record);
+}
+
+TEST(LoadedArtifact, KnowsWhatTheResultKnew) {
+  constexpr std::string_view kGraph = R"(
+      g (float[B, "past length"] p, float[B, S] x, float[?] free) => (y, n, list, f) {
+        y = Concat<axis = 1>(p, x)
+        n = NonZero(y)
+        list = SequenceConstruct(x, x)
+        f = Neg(free)
+      })";
+  const Result result = CompileGraph(kGraph);
+  const Artifact artifact = ArtifactOf(kGraph);
+  ASSERT_EQ(Messages(artifact), "");
+  ASSERT_EQ(artifact.value_count(), result.value_count());
+  for (std::size_t i = 0; i < result.value_count(); ++i) {
+    const Value solved = result.value(i).value_or(Value());
+    EXPECT_EQ(ValueNamed(artifact, solved.name).text, solved.text);
+    EXPECT_EQ(ValueNamed(artifact, solved.name).stage, solved.stage) << solved.name;
+  }
+  const SizedModel sized = artifact.AtShapes({{"p", {2, 0}}, {"x", {2, 5}}, {"free", {7}}});
+  EXPECT_THAT(sized.shape("y"), Optional(ElementsAre(2, 5))) << Messages(sized);
+  EXPECT_THAT(sized.shape("f"), Optional(ElementsAre(7)));
+  EXPECT_FALSE(sized.shape("n"));
+}
+
+TEST(LoadedArtifact, RefusesSizesThatBreakARequirement) {
+  const Artifact artifact = ArtifactOf(kPositionsGraph);
+  EXPECT_THAT(artifact.AtSizes({{"B", 3}, {"S", 8}}).shape("y"), Optional(ElementsAre(3, 8)));
+  const SizedModel refused = artifact.AtSizes({{"B", 3}, {"S", 9}});
+  ASSERT_EQ(Messages(refused), "requirement-violated: this model needs `S <= 8`, but `S` is 9\n");
+  EXPECT_EQ(refused.diagnostics()[0].place.node, "add");
+  EXPECT_FALSE(refused.shape("y"));
+  EXPECT_FALSE(refused.peak_memory());
+}
+
+TEST(LoadedArtifact, RefusesSizesThatBreakAnAssumption) {
+  const Artifact artifact = ArtifactOf(R"(g (float[A, B] x, float[C, D] like) => (y) {
+    s = Shape(like)
+    y = Reshape(x, s) })");
+  ASSERT_FALSE(artifact.assumptions().empty());
+  EXPECT_THAT(Messages(artifact.AtShapes({{"x", {2, 3}}, {"like", {0, 0}}})),
+              HasSubstr("assumption-violated: the derived shapes assume"));
+}
+
+TEST(LoadedArtifact, RefusesSizesThatDoNotDescribeIt) {
+  const Artifact artifact = ArtifactOf(kPositionsGraph, Bindings().SetDim("B", 2));
+  EXPECT_TRUE(artifact.AtSizes({{"S", 1}}).ok());
+  EXPECT_TRUE(artifact.AtSizes({{"B", 2}, {"S", 1}}).ok());
+  EXPECT_THAT(Messages(artifact.AtSizes({{"B", 3}, {"S", 1}})), HasSubstr("fixed to 2"));
+  EXPECT_THAT(Messages(artifact.AtSizes({})), HasSubstr("no size was given for `S`"));
+  EXPECT_THAT(Messages(artifact.AtSizes({{"S", -1}})), HasSubstr("no size is negative"));
+  EXPECT_THAT(Messages(artifact.AtSizes({{"s", 1}})), HasSubstr("no input dim `s`"));
+  EXPECT_THAT(Messages(artifact.AtShapes({{"z", {2, 1}}})), HasSubstr("no input `z`"));
+  EXPECT_EQ(Messages(artifact.AtShapes({{"x", {3, 1}}})),
+            "invalid-sizes: input `x` is [2, S], but was given [3, 1]\n");
+  EXPECT_FALSE(artifact.AtShapes({{"x", {2}}}).ok());
+  EXPECT_FALSE(artifact.AtShapes({{"x", {2, -1}}}).ok());
+}
+
+TEST(LoadedArtifact, RefusesInputsThatDisagreeOnADim) {
+  const Artifact artifact = ArtifactOf("g (float[N] a, float[N] b) => (y) { y = Add(a, b) }");
+  EXPECT_THAT(Messages(artifact.AtShapes({{"a", {2}}, {"b", {3}}})),
+              HasSubstr("input `b` is [N], but was given [3], and `N` is 2"));
+}
+
+TEST(LoadedArtifact, MustBeOne) {
+  const auto load = [](const std::string& text) { return Artifact::LoadBytes(text, "m.onnxtxt"); };
+  EXPECT_THAT(Findings(load(ModelText(kPositionsGraph))), ElementsAre("not-an-artifact"));
+  EXPECT_THAT(Findings(load(ModelWithRecord("%%%"))), ElementsAre("damaged-artifact"));
+  EXPECT_THAT(Findings(load(ModelWithRecord(""))), ElementsAre("damaged-artifact"));
+}
+
+TEST(LoadedArtifact, OfANewerVersionIsRefused) {
+  // Version 2, whose field 2 is no longer a message.
+  const std::string text = ModelWithRecord(absl::Base64Escape("\x08\x02\x12\x01\xff"));
+  constexpr std::string_view kRefusal =
+      "artifact-too-new: this artifact has format version 2, and this bbc reads up to 1\n";
+  EXPECT_EQ(Messages(Artifact::LoadBytes(text, "m.onnxtxt")), kRefusal);
+  EXPECT_EQ(Messages(Compiler().CompileBytes(text, "m.onnxtxt")), kRefusal);
+}
+
+TEST(Recompiling, GivesTheSameBytesWithTheSameBindingsOrNone) {
+  constexpr std::string_view kGraph = R"(
+      g (float["batch size", "seq len", ?] x, float[5, K] w) => (y, n) {
+        n = NonZero(y)
+        y = acme.Double(m)
+        m = MatMul(x, w)
+      })";
+  Bindings bindings;
+  bindings.SetDim("batch size", 2).SetDim("seq len", 1, 64);
+  bindings.AddOp({"acme", "Double", "(T[..., n]) -> T[..., 2*n]"});
+  const Compiler compiler = CompilerBuilder().SetBindings(bindings).SetPermissive(true).Build();
+  const std::string artifact = BytesOf(CompileGraph(kGraph, compiler));
+  ASSERT_FALSE(artifact.empty());
+  for (const Compiler& again : {compiler, Compiler()}) {
+    const Result result = again.CompileBytes(artifact, "elsewhere/other.onnx");
+    EXPECT_EQ(BytesOf(result), artifact) << Messages(result);
+  }
+}
+
+TEST(Recompiling, FixesFurtherDimsButCannotChangeOne) {
+  const auto fixing = [](std::string_view dim, std::int64_t size) {
+    return Compiler(Bindings().SetDim(dim, size));
+  };
+  const std::string artifact = BytesOf(CompileGraph(kPositionsGraph, fixing("B", 2)));
+  EXPECT_EQ(BytesOf(fixing("S", 3).CompileBytes(artifact)),
+            BytesOf(CompileGraph(kPositionsGraph, Compiler(Bindings().SetDim("B", 2).SetDim("S", 3)))));
+  EXPECT_FALSE(fixing("B", 3).CompileBytes(artifact).ok());
+}
+
+}  // namespace
+}  // namespace bbc::test

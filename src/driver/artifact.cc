@@ -31,7 +31,6 @@ void RestoreArtifact(ModelState& state, Findings& findings) {
   options.bindings.spec = StoredSpec(*record, model, findings);
   state.setup = BuildSetup(options, findings);
   Compilation compilation = StartCompilation(model, *state.setup);
-  compilation.fixed_earlier = FixedDimsOf(state.setup->spec);
   compilation.solution = RestoreSolution(model, state.setup->lattice, *record, findings);
   if (!findings.has_errors()) state.compilation.emplace(std::move(compilation));
 }

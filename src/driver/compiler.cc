@@ -24,8 +24,10 @@ using ModelLoader = absl::FunctionRef<std::unique_ptr<Model>(Findings&)>;
 
 // Lets the bindings that an artifact holds apply where the compiler's own are silent.
 std::shared_ptr<const Setup> SetupForArtifact(CompilerOptions options, const ArtifactRecord& record,
-                                              Spec stored, Findings& findings) {
-  options.bindings.spec = WithStoredSpec(std::move(options.bindings.spec), std::move(stored));
+                                              const Model& model, Findings& findings) {
+  Spec& spec = options.bindings.spec;
+  spec = WithStoredSpec(WithDimIdentifiers(spec, record.input_dims),
+                        StoredSpec(record, model, findings));
   options.permissive |= record.permissive;
   return BuildSetup(options, findings);
 }
@@ -35,15 +37,13 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
   RunPass("load", state.observers, [&](const Remarks&) { state.model = load(findings); });
   if (!state.model) return;
 
-  std::map<std::string, std::int64_t> fixed_earlier;
   if (const std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
-    Spec stored = StoredSpec(*record, *state.model, findings);
-    fixed_earlier = FixedDimsOf(stored);
-    state.setup = SetupForArtifact(compiler.options, *record, std::move(stored), findings);
+    state.setup = SetupForArtifact(compiler.options, *record, *state.model, findings);
+    state.earlier_dims = record->input_dims;
   }
 
   Compilation compilation = StartCompilation(*state.model, *state.setup);
-  compilation.fixed_earlier = std::move(fixed_earlier);
+  compilation.fixed_earlier = FixedDimsOf(state.earlier_dims);
   const auto run = [&](std::string_view name, const auto& pass) {
     RunPass(name, state.observers,
             [&](const Remarks& remarks) { pass(compilation, findings, remarks); });

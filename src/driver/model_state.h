@@ -3,14 +3,15 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "bbc/compiler.h"
 #include "driver/guard.h"
 #include "driver/setup.h"
 #include "driver/value_index.h"
 #include "ir/model.h"
+#include "onnx/artifact_record.h"
 #include "passes/compilation.h"
 
 namespace bbc::core {
@@ -21,6 +22,7 @@ struct ModelState {
   Observers observers;
   std::shared_ptr<const Setup> setup;
   std::unique_ptr<Model> model;
+  std::vector<ArtifactRecord::InputDim> earlier_dims;  // If the model was an artifact already.
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;
   ValueIndex names;

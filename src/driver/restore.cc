@@ -33,15 +33,16 @@ class SolutionRestorer {
 
   void AddInputDim(const ArtifactRecord::InputDim& dim) {
     const ValueId input = names_.Find(model_, dim.input, "");
-    if (!input) {
+    if (input) {
+      solution_.input_dims.push_back(
+          {.declared_name = dim.declared_name,
+           .name = dim.name,
+           .dim = dim.fixed ? Dim(*dim.fixed) : env().NewSymbol({.name = dim.name}),
+           .input = input,
+           .axis = dim.axis});
+    } else if (!dim.fixed) {
       ReportDamagedRecord(model_, fmt::format("the model has no input `{}`", dim.input), findings_);
-      return;
     }
-    solution_.input_dims.push_back({.declared_name = dim.name,
-                                    .name = dim.name,
-                                    .dim = env().NewSymbol({.name = dim.name}),
-                                    .input = input,
-                                    .axis = dim.axis});
   }
 
   void AddDataDim(const ArtifactRecord::DataDim& dim) {

@@ -23,7 +23,7 @@ bool RunEmitPass(ModelState* state, absl::FunctionRef<void(const Emission&, Find
   const std::scoped_lock lock(state->mutex);
   return state->log.ok() && state->log.Run([&](Findings& findings) {
     RunPass("emit", state->observers, [&](const Remarks&) {
-      const Stamps stamps = StampsOf(compilation);
+      const Stamps stamps = StampsOf(compilation, state->earlier_dims);
       emit({compilation.model, compilation.lattice, compilation.solution, stamps}, findings);
     });
   });

@@ -1,6 +1,7 @@
 #include "driver/stamps.h"
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,18 +66,39 @@ std::vector<ArtifactRecord::DataDim> RecordedDataDims(const Solution& solution) 
   return dims;
 }
 
-ArtifactRecord RecordOf(const Compilation& compilation) {
+// An artifact has lost its fixed dims and the spelling of the others: its record restores both.
+std::vector<ArtifactRecord::InputDim> RecordedInputDims(const Compilation& compilation,
+                                                        RecordedDims earlier_dims) {
+  std::map<std::string_view, ArtifactRecord::InputDim> by_name;
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    by_name[dim.name] = {dim.name, dim.declared_name,
+                         std::string(compilation.model.values[dim.input].name), dim.axis,
+                         dim.dim.constant()};
+  }
+  std::vector<ArtifactRecord::InputDim> dims;
+  for (const ArtifactRecord::InputDim& earlier : earlier_dims) {
+    if (auto entry = by_name.extract(earlier.name)) {
+      dims.push_back(std::move(entry.mapped()));
+      dims.back().declared_name = earlier.declared_name;
+    } else if (earlier.fixed) {
+      dims.push_back(earlier);
+    }
+  }
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    if (auto entry = by_name.extract(dim.name)) dims.push_back(std::move(entry.mapped()));
+  }
+  return dims;
+}
+
+ArtifactRecord RecordOf(const Compilation& compilation, RecordedDims earlier_dims) {
   const Model& model = compilation.model;
   const Solution& solution = compilation.solution;
   ArtifactRecord record{.requirements = RecordedConditions(model, solution.requirements),
                         .assumptions = RecordedConditions(model, solution.assumptions),
+                        .input_dims = RecordedInputDims(compilation, earlier_dims),
                         .data_dims = RecordedDataDims(solution),
-                        .bindings = WriteSpec(compilation.spec),
                         .permissive = compilation.permissive};
-  for (const InputDim& dim : solution.input_dims) {
-    if (dim.dim.constant()) continue;
-    record.input_dims.push_back({dim.name, std::string(model.values[dim.input].name), dim.axis});
-  }
+  record.bindings = WriteSpec(WithDimIdentifiers(compilation.spec, record.input_dims));
   return record;
 }
 
@@ -93,13 +115,13 @@ void StampConditionLines(std::string_view key,
 
 }  // namespace
 
-Stamps StampsOf(const Compilation& compilation) {
+Stamps StampsOf(const Compilation& compilation, RecordedDims earlier_dims) {
   StampPlan plan = PlanStamps(compilation);
   Stamps stamps{.metadata = std::move(plan.metadata),
                 .replaced_prefixes = std::move(plan.replaced_prefixes),
                 .converted_constants = std::move(plan.converted_constants),
                 .denoted = std::move(plan.denoted)};
-  const ArtifactRecord record = RecordOf(compilation);
+  const ArtifactRecord record = RecordOf(compilation, earlier_dims);
   StampConditionLines(kRequiresKey, record.requirements, stamps);
   StampConditionLines(kAssumesKey, record.assumptions, stamps);
   stamps.replaced_prefixes.emplace_back(kRecordKey);

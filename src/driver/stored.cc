@@ -7,12 +7,22 @@
 
 namespace bbc::core {
 
-std::map<std::string, std::int64_t> FixedDimsOf(const Spec& spec) {
+std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims) {
   std::map<std::string, std::int64_t> fixed;
-  for (const auto& [name, dim] : spec.dims) {
-    if (dim.fixed()) fixed.emplace(name, dim.min);
+  for (const ArtifactRecord::InputDim& dim : dims) {
+    if (dim.fixed) fixed.emplace(dim.name, *dim.fixed);
   }
   return fixed;
+}
+
+Spec WithDimIdentifiers(Spec spec, RecordedDims dims) {
+  for (const ArtifactRecord::InputDim& dim : dims) {
+    if (auto entry = spec.dims.extract(dim.declared_name)) {
+      entry.key() = dim.name;
+      spec.dims.insert(std::move(entry));
+    }
+  }
+  return spec;
 }
 
 Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings) {

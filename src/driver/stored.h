@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 
 #include "bindings/spec.h"
@@ -12,7 +13,12 @@
 // The bindings that an artifact was compiled with.
 namespace bbc::core {
 
-std::map<std::string, std::int64_t> FixedDimsOf(const Spec& spec);
+using RecordedDims = std::span<const ArtifactRecord::InputDim>;
+
+std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims);
+
+// An artifact knows its dims only by their identifiers, so the spec's `dims` are renamed to those.
+Spec WithDimIdentifiers(Spec spec, RecordedDims dims);
 
 Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings);
 

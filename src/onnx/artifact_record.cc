@@ -36,7 +36,7 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
     record.assumptions.push_back(DecodeCondition(entry));
   }
   for (const auto& dim : message.input_dims()) {
-    record.input_dims.push_back({dim.name(), dim.input(), dim.axis()});
+    record.input_dims.push_back({dim.name(), dim.declared_name(), dim.input(), dim.axis(), dim.has_fixed() ? std::optional(dim.fixed()) : std::nullopt});
   }
   for (const auto& dim : message.data_dims()) {
     record.data_dims.push_back({dim.name(), dim.min(), dim.max()});
@@ -64,8 +64,10 @@ std::string EncodeRecord(const ArtifactRecord& record) {
   for (const auto& dim : record.input_dims) {
     RecordMessage::InputDim& out = *message.add_input_dims();
     out.set_name(dim.name);
+    out.set_declared_name(dim.declared_name);
     out.set_input(dim.input);
     out.set_axis(dim.axis);
+    if (dim.fixed) out.set_fixed(*dim.fixed);
   }
   for (const auto& dim : record.data_dims) {
     RecordMessage::DataDim& out = *message.add_data_dims();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,8 +28,10 @@ struct ArtifactRecord {
   };
   struct InputDim {
     std::string name;
+    std::string declared_name;
     std::string input;
     int axis = 0;
+    std::optional<std::int64_t> fixed;
   };
   struct DataDim {
     std::string name;

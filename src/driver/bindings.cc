@@ -73,7 +73,7 @@ Bindings Bindings::FromFile(const std::filesystem::path& path) {
       return;
     }
     const std::string reason = std::generic_category().message(errno);
-    state.findings.Report(core::checks::kCannotRead,
+    state.findings.Report(core::checks::kInvalidSpec,
                           {.message = fmt::format("cannot read the bindings: {}", reason),
                            .place = {.file = path.string()},
                            .help = "check the path; `bbc init MODEL` prints a spec to start from"});

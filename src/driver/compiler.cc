@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "diag/checks/load.h"
+#include "diag/checks/driver.h"
 #include "driver/guard.h"
 #include "driver/levels.h"
 #include "driver/model_state.h"
@@ -94,9 +94,10 @@ std::unique_ptr<Model> LoadModelProto(const onnx::ModelProto& model, Findings& f
   if (std::optional<std::string> bytes = SerializeModelProto(model)) {
     return LoadModelBytes(std::move(*bytes), kName, findings);
   }
-  findings.Report(checks::kLimitExceeded, {.message = "the model is larger than protobuf's 2 GiB",
-                                      .place = {.file = std::string(kName)},
-                                      .help = "save it with external data, and compile the file"});
+  findings.Report(checks::kOutOfMemory,
+                  {.message = "the model is larger than protobuf's 2 GiB",
+                   .place = {.file = std::string(kName)},
+                   .help = "save it with external data, and compile the file"});
   return nullptr;
 }
 

@@ -119,9 +119,10 @@ void InputSizes::CheckShape(ValueId input, std::span<const std::int64_t> given,
                             Findings& findings) const {
   const Shape& shape = compilation_.solution.values[input].fact->shape;
   const auto refuse = [&](const std::string& detail) {
-    Refuse(fmt::format("input `{}` is {}, but was given [{}]{}",
-                       compilation_.model.values[input].name, shape, fmt::join(given, ", "), detail),
-           "give it a shape that fits", findings);
+    Refuse(
+        fmt::format("input `{}` is {}, but was given [{}]{}", compilation_.model.values[input].name,
+                    shape, fmt::join(given, ", "), detail),
+        "give it a shape that fits", findings);
   };
   if (!shape.ranked()) return;
   if (shape.dims().size() != given.size()) {

@@ -36,7 +36,8 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
     record.assumptions.push_back(DecodeCondition(entry));
   }
   for (const auto& dim : message.input_dims()) {
-    record.input_dims.push_back({dim.name(), dim.declared_name(), dim.input(), dim.axis(), dim.has_fixed() ? std::optional(dim.fixed()) : std::nullopt});
+    record.input_dims.push_back({dim.name(), dim.declared_name(), dim.input(), dim.axis(),
+                                 dim.has_fixed() ? std::optional(dim.fixed()) : std::nullopt});
   }
   for (const auto& dim : message.data_dims()) {
     record.data_dims.push_back({dim.name(), dim.min(), dim.max()});

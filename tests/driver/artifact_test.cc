@@ -3,10 +3,10 @@
 #include <string_view>
 #include <vector>
 
-#include "bbc/bbc.h"
 #include "absl/strings/escaping.h"
-#include "fmt/format.h"
+#include "bbc/bbc.h"
 #include "driver/support.h"
+#include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 
@@ -131,8 +131,9 @@ TEST(Recompiling, FixesFurtherDimsButCannotChangeOne) {
     return Compiler(Bindings().SetDim(dim, size));
   };
   const std::string artifact = BytesOf(CompileGraph(kPositionsGraph, fixing("B", 2)));
-  EXPECT_EQ(BytesOf(fixing("S", 3).CompileBytes(artifact)),
-            BytesOf(CompileGraph(kPositionsGraph, Compiler(Bindings().SetDim("B", 2).SetDim("S", 3)))));
+  EXPECT_EQ(
+      BytesOf(fixing("S", 3).CompileBytes(artifact)),
+      BytesOf(CompileGraph(kPositionsGraph, Compiler(Bindings().SetDim("B", 2).SetDim("S", 3)))));
   EXPECT_FALSE(fixing("B", 3).CompileBytes(artifact).ok());
 }
 

@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "bbc/bbc.h"
-#include "fmt/format.h"
 #include "driver/support.h"
+#include "fmt/format.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 

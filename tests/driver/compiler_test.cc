@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "bbc/bbc.h"
-#include "onnx/defs/parser.h"
 #include "driver/support.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "onnx/defs/parser.h"
 
 namespace bbc::test {
 namespace {
@@ -122,16 +122,18 @@ TEST(Compiler, RunsExtraStagesOnlyOnSoundModels) {
   Result result = CompileGraph(kPositionsGraph, compiler);
   EXPECT_EQ(Messages(result), "no-dims: B\nno-dims: S\n");
   EXPECT_FALSE(result.ArtifactBytes());
-  EXPECT_THAT(Findings(CompileGraph("g (float[N] a, int64[N] b) => (y) { y = Add(a, b) }", compiler)),
-              ElementsAre("type-mismatch"));
+  EXPECT_THAT(
+      Findings(CompileGraph("g (float[N] a, int64[N] b) => (y) { y = Add(a, b) }", compiler)),
+      ElementsAre("type-mismatch"));
 }
 
 TEST(Compiler, ReportsAStageThatThrows) {
   const auto stage = [](const Result&) -> std::vector<Diagnostic> {
     throw std::runtime_error("no luck");
   };
-  EXPECT_EQ(Messages(CompileGraph(kPositionsGraph, CompilerBuilder().AddStage("plan", stage).Build())),
-            "callback-failed: the stage `plan` threw: no luck\n");
+  EXPECT_EQ(
+      Messages(CompileGraph(kPositionsGraph, CompilerBuilder().AddStage("plan", stage).Build())),
+      "callback-failed: the stage `plan` threw: no luck\n");
 }
 
 TEST(Compiler, IsNotChangedByItsBuilder) {

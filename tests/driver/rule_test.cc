@@ -33,8 +33,8 @@ Compiler WithAcmeRule(Rule rule) {
 }
 
 TEST(ProgramRule, TypesACustomOpSymbolically) {
-  const Result result =
-      CompileGraph("g (float[B, N] x) => (y) { y = acme.Op<parts = 4>(x) }", WithAcmeRule(FoldRule));
+  const Result result = CompileGraph("g (float[B, N] x) => (y) { y = acme.Op<parts = 4>(x) }",
+                                     WithAcmeRule(FoldRule));
   EXPECT_EQ(Messages(result), "");
   EXPECT_EQ(ValueNamed(result, "y").text, "f32[B, 4, N//4]");
   EXPECT_THAT(Texts(result.requirements()), ElementsAre("N % 4 == 0"));

@@ -7,7 +7,8 @@
 namespace bbc::core::checks {
 
 inline constexpr Check kNotAnArtifact{
-    "not-an-artifact", Level::kError, "A model that bbc has not compiled was loaded as an artifact.",
+    "not-an-artifact", Level::kError,
+    "A model that bbc has not compiled was loaded as an artifact.",
     "Only the output of `bbc compile` holds requirements and derived shapes. Compile it first."};
 
 inline constexpr Check kArtifactTooNew{
@@ -42,7 +43,7 @@ inline constexpr Check kInternalError{
     "It says nothing about the model. Please report it, with the model if you can."};
 
 inline constexpr std::array kDriverChecks = {
-         &kNotAnArtifact,  &kArtifactTooNew, &kDamagedArtifact, &kInvalidSizes,
-    &kAssumptionViolated, &kCallbackFailed, &kOutOfMemory,    &kInternalError};
+    &kNotAnArtifact,      &kArtifactTooNew, &kDamagedArtifact, &kInvalidSizes,
+    &kAssumptionViolated, &kCallbackFailed, &kOutOfMemory,     &kInternalError};
 
 }  // namespace bbc::core::checks

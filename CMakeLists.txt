@@ -26,6 +26,7 @@ if(BBC_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()
 
+include(cmake/unity.cmake)
 add_subdirectory(proto)
 add_subdirectory(src)
 if(PROJECT_IS_TOP_LEVEL)

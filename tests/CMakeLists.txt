@@ -8,6 +8,7 @@ foreach(layer base diag dims types ir bindings solve rules onnx passes report dr
     target_include_directories(${layer}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_compile_definitions(${layer}_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${layer}_test PRIVATE bbc_${layer} GTest::gmock_main)
+    bbc_unite_by_folder(${layer}_test)
     add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
   endif()
 endforeach()

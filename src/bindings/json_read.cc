@@ -106,9 +106,11 @@ class JsonParser {
       found = "the end of the file";
       help = "close each `{` and `[`; the file may have been cut short";
     } else if (absl::ascii_isgraph(rest[0])) {
-      found = fmt::format("`{}`", rest.substr(0, std::clamp<std::size_t>(BareWord().size(), 1, 40)));
+      found =
+          fmt::format("`{}`", rest.substr(0, std::clamp<std::size_t>(BareWord().size(), 1, 40)));
     } else {
-      found = absl::ascii_isascii(rest[0]) ? "a control character" : "a character that is not ASCII";
+      found =
+          absl::ascii_isascii(rest[0]) ? "a control character" : "a character that is not ASCII";
     }
     const std::size_t offset =
         rest.empty() ? absl::StripTrailingAsciiWhitespace(text_).size() : at_;

@@ -71,6 +71,8 @@ std::string WriteJson(const JsonValue& value) {
   }
 }
 
-std::string WriteIndentedJson(const JsonValue& value) { return IndentedJsonText(value, "\n") + "\n"; }
+std::string WriteIndentedJson(const JsonValue& value) {
+  return IndentedJsonText(value, "\n") + "\n";
+}
 
 }  // namespace bbc::core

@@ -75,7 +75,8 @@ Parsed<DimBinding> ParseDimBinding(std::string_view text) {
 
 Parsed<InputSpec> ParseInputType(std::string_view text) {
   const auto mistake = [](std::size_t offset, std::string message, std::string_view help) {
-    return NotationError{.offset = offset, .message = std::move(message), .help = std::string(help)};
+    return NotationError{
+        .offset = offset, .message = std::move(message), .help = std::string(help)};
   };
   text = absl::StripTrailingAsciiWhitespace(text);
   if (text.empty()) return mistake(0, "this gives neither a type nor a shape", kInputExample);

@@ -122,9 +122,9 @@ void SpecReporter::Report(const Check& check, const Place& place, std::string me
     return;
   }
   findings_.ReportOnce(check, "many", [&] {
-    return DiagnosticAt(spec_, place,
-                        fmt::format("the spec has more mistakes than the {} shown", kMaxSpecReports),
-                        "correct those first");
+    return DiagnosticAt(
+        spec_, place, fmt::format("the spec has more mistakes than the {} shown", kMaxSpecReports),
+        "correct those first");
   });
 }
 

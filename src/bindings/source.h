@@ -63,7 +63,8 @@ Diagnostic DiagnosticAt(const Spec& spec, const Place& place, std::string messag
 // Where a part of an entry stands, such as {"storage", "vector"} in a slot; else the entry itself.
 Place PlaceOfValue(const Spec& spec, const Place& entry,
                    std::initializer_list<std::string_view> path);
-Place PlaceOfKey(const Spec& spec, const Place& entry, std::initializer_list<std::string_view> path);
+Place PlaceOfKey(const Spec& spec, const Place& entry,
+                 std::initializer_list<std::string_view> path);
 
 // Reports the mistakes of one spec. Past the first hundred it only counts them.
 class SpecReporter {

@@ -101,7 +101,8 @@ class SpecValidator {
 
   void CheckSlot(const SlotSpec& slot) {
     if (slot.name.empty()) {
-      Refuse(slot.place, "the name of a slot is empty", "name it, as `depends` refers to it by name");
+      Refuse(slot.place, "the name of a slot is empty",
+             "name it, as `depends` refers to it by name");
     } else if (!slot_names_.insert(slot.name).second) {
       Refuse(slot.place, fmt::format("two slots are named `{}`", slot.name),
              "give each its own name");
@@ -176,9 +177,9 @@ class SpecValidator {
       if (std::ranges::binary_search(names, name)) continue;
       const auto nearest = NearestName(name, names);
       const Place place = PlaceOfKey(spec_, root_, {"rules", name});
-      reporter_.Report(checks::kUnknownKey, place, fmt::format("there is no rule `{}`", name),
-                       nearest ? fmt::format("did you mean `{}`?", *nearest)
-                               : "`bbc rules` lists the names");
+      reporter_.Report(
+          checks::kUnknownKey, place, fmt::format("there is no rule `{}`", name),
+          nearest ? fmt::format("did you mean `{}`?", *nearest) : "`bbc rules` lists the names");
     }
   }
 

@@ -18,9 +18,8 @@ namespace {
 // ValidateSpec has reported those that it lacks.
 bool HasAllBoundTypes(const OpSpec& op, const Lattice& lattice) {
   return std::ranges::all_of(op.where, [&](const auto& bounds) {
-    return std::ranges::all_of(bounds.second, [&](const std::string& id) {
-      return static_cast<bool>(lattice.Find(id));
-    });
+    return std::ranges::all_of(
+        bounds.second, [&](const std::string& id) { return static_cast<bool>(lattice.Find(id)); });
   });
 }
 
@@ -47,7 +46,8 @@ void AddSpecRules(const Spec& spec, const Lattice& lattice, RuleRegistry& regist
   for (const auto& [name, entries] : overloads) {
     std::vector<SignatureText> texts;
     texts.reserve(entries.size());
-    for (const OpSpec* op : entries) texts.push_back({.signature = op->signature, .where = &op->where});
+    for (const OpSpec* op : entries)
+      texts.push_back({.signature = op->signature, .where = &op->where});
     std::vector<SignatureMistake> mistakes;
     registry.Patch(name.first, name.second, SignaturePatch(texts, lattice, mistakes));
     for (SignatureMistake& mistake : mistakes) {

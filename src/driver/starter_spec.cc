@@ -128,7 +128,8 @@ std::vector<std::string> OpenDimNames(const Compilation& compilation) {
   const auto& bound = compilation.spec.dims;
   std::vector<std::string> names;
   for (const InputDim& dim : compilation.solution.input_dims) {
-    if (dim.dim.constant() || bound.contains(dim.name) || bound.contains(dim.declared_name)) continue;
+    if (dim.dim.constant() || bound.contains(dim.name) || bound.contains(dim.declared_name))
+      continue;
     names.push_back(dim.name);
   }
   return names;

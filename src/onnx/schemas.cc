@@ -10,8 +10,8 @@
 
 #include "onnx/common/version.h"
 #include "onnx/defs/data_type_utils.h"
-#include "onnx/libonnx_schema.h"
 #include "onnx/format/declared_type.h"
+#include "onnx/libonnx_schema.h"
 
 namespace onnx {
 #define BBC_SCHEMA(family, version, name) \
@@ -46,7 +46,8 @@ void AllowType(const onnx::TypeProto& type, PortSchema& port) {
   }
 }
 
-PortSchema ConvertPort(const onnx::OpSchema& schema, const onnx::OpSchema::FormalParameter& formal) {
+PortSchema ConvertPort(const onnx::OpSchema& schema,
+                       const onnx::OpSchema::FormalParameter& formal) {
   PortSchema port{.name = formal.GetName(),
                   .optional = formal.GetOption() == onnx::OpSchema::Optional,
                   .variadic = formal.GetOption() == onnx::OpSchema::Variadic};

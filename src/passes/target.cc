@@ -113,9 +113,8 @@ class TargetCheck {
   void CheckNode(NodeId id) {
     const Node& node = model_.nodes[id];
     const Op& op = model_.OpOf(id);
-    const bool reached = std::ranges::none_of(node.outputs, [&](ValueId output) {
-      return output && solution_.values[output].unreached;
-    });
+    const bool reached = std::ranges::none_of(
+        node.outputs, [&](ValueId output) { return output && solution_.values[output].unreached; });
     if (node.broken || !reached || IsConstantOp(op)) return;
     node_ = id;
     if (op.callee && !Lists(op)) Enter(model_.bodies[op.callee].graph);
@@ -147,7 +146,8 @@ class TargetCheck {
     const SolvedValue& solved = solution_.values[value];
     if (target_.types && !IsConstantParameter(value)) CheckType(solved.type);
     // Triggers, peers and the like have no shape.
-    if (!lattice_.Meet(solved.type, lattice_.Find("tensor")) && !solved.fact->shape.ranked()) return;
+    if (!lattice_.Meet(solved.type, lattice_.Find("tensor")) && !solved.fact->shape.ranked())
+      return;
     if (target_.max_rank) CheckRank(solved.fact->shape, *target_.max_rank);
     if (target_.static_shapes) CheckStatic(solved.fact->shape);
   }
@@ -218,7 +218,8 @@ class TargetCheck {
       Refuse(checks::kTargetDynamicShape, fmt::format("op {}", op), [&] {
         return TargetRefusal{
             fmt::format("data decides the size of `{}` and {} needs static shapes", Name(), label_),
-            "use a mask or a fixed size in place of the op that makes it, or run that part elsewhere"};
+            "use a mask or a fixed size in place of the op that makes it, or run that part "
+            "elsewhere"};
       });
       return;
     }
@@ -229,7 +230,8 @@ class TargetCheck {
               ? fmt::format("dim {} of `{}`", dim.axis, model_.values[dim.input].name)
               : fmt::format("`{}`", dim.declared_name);
       return TargetRefusal{
-          fmt::format("{} is not known at compile time and {} needs static shapes", subject, label_),
+          fmt::format("{} is not known at compile time and {} needs static shapes", subject,
+                      label_),
           fmt::format("bind it with --dim to one size, as in `--dim {}=1`", dim.name)};
     });
   }

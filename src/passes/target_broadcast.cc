@@ -13,19 +13,24 @@ namespace bbc::core {
 namespace {
 
 constexpr auto kBroadcastingOps = std::to_array<std::string_view>(
-    {"Add", "And", "BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor", "Div", "Equal", "Greater",
-     "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Mean", "Min", "Mod", "Mul", "Or", "PRelu",
-     "Pow", "StringConcat", "Sub", "Sum", "Where", "Xor"});
+    {"Add",          "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
+     "BitwiseXor",   "Div",         "Equal",    "Greater",    "GreaterOrEqual",
+     "Less",         "LessOrEqual", "Max",      "Mean",       "Min",
+     "Mod",          "Mul",         "Or",       "PRelu",      "Pow",
+     "StringConcat", "Sub",         "Sum",      "Where",      "Xor"});
 
 bool IsSurelyOne(Dim size) { return Prove(Eq(size, 1)) == Truth::kYes; }
 
 // A size that bbc could not derive may always be 1.
-bool CanDifferFromOne(Dim size) { return StageOf(size) != DimStage::kUnknown && !IsSurelyOne(size); }
+bool CanDifferFromOne(Dim size) {
+  return StageOf(size) != DimStage::kUnknown && !IsSurelyOne(size);
+}
 
 }  // namespace
 
 bool PairsByBroadcasting(const Op& op) {
-  return op.domain.empty() && std::ranges::find(kBroadcastingOps, op.name) != kBroadcastingOps.end();
+  return op.domain.empty() &&
+         std::ranges::find(kBroadcastingOps, op.name) != kBroadcastingOps.end();
 }
 
 bool HasOneElement(const Shape& shape) {

@@ -102,7 +102,8 @@ TEST(ReadSpec, NamesTheCauseOfASyntaxError) {
 TEST(ReadSpec, OffersTheNearestName) {
   ExpectOneMistake(R"({"dimms": {}})", "unknown-key 1:2", "did you mean `dims`?");
   ExpectOneMistake(R"({"slots": [{"name": "a", "rol": "Index"}]})", "unknown-key 1:26", "`role`?");
-  ExpectOneMistake(R"({"slots": [{"name": "a", "role": "Indx"}]})", "invalid-spec 1:34", "`Index`?");
+  ExpectOneMistake(R"({"slots": [{"name": "a", "role": "Indx"}]})", "invalid-spec 1:34",
+                   "`Index`?");
   ExpectOneMistake(R"({"slots": [{"name": "a", "role": "Index", "storage": {"vectr": "tensor"}}]})",
                    "invalid-spec 1:55", "`vector`?");
   ExpectOneMistake(R"({"target": {"types": ["tensor.f32", "bfloat16"]}})", "unknown-type 1:37",

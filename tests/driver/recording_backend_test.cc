@@ -21,27 +21,45 @@ Recording OnBackend(const std::vector<std::string>& nodes) {
 }
 
 TEST(BackendOps, TakeTheStorageTypeInTheirRecordedForms) {
-  for (const char* node :
-       {"y = Add(a, b)", "y = Pow(a, b)", "y = Identity(a)", "y = MatMul(a, b)", "y = Dot(a, b)",
-        "y = Gemm<alpha=1.0, transA=0>(a, b)", "y = ReduceMean<keepdims=1, axes=[0]>(a)",
-        "y = Reshape<dims=[2, -1]>(a)", "y = Slice<starts=[0], ends=[1]>(a)", "y = Transpose(a)",
-        "y = Squeeze(a)", "y = Unsqueeze<axes=[0]>(a)", "y = Concat<axis=0>(a, b, c)",
-        "x, y = Split<axis=0, split=[1, 2]>(a)", "y = Gelu(a)", "y = Softmax<axis=1>(a)",
-        "y = Gather<axis=0>(a, b)", "y = Scatter<axis=0>(a, b, c)", "y = Where(b, a, c)",
-        "y = BatchNormalization(a, b, b, c, c)", "y = LayerNormalization<axis=1>(a, b)",
-        "y = Conv<kernel_shape=[3], group=1>(a, b)", "y = MaxPool<kernel_shape=[2]>(a)"}) {
+  for (const char* node : {"y = Add(a, b)",
+                           "y = Pow(a, b)",
+                           "y = Identity(a)",
+                           "y = MatMul(a, b)",
+                           "y = Dot(a, b)",
+                           "y = Gemm<alpha=1.0, transA=0>(a, b)",
+                           "y = ReduceMean<keepdims=1, axes=[0]>(a)",
+                           "y = Reshape<dims=[2, -1]>(a)",
+                           "y = Slice<starts=[0], ends=[1]>(a)",
+                           "y = Transpose(a)",
+                           "y = Squeeze(a)",
+                           "y = Unsqueeze<axes=[0]>(a)",
+                           "y = Concat<axis=0>(a, b, c)",
+                           "x, y = Split<axis=0, split=[1, 2]>(a)",
+                           "y = Gelu(a)",
+                           "y = Softmax<axis=1>(a)",
+                           "y = Gather<axis=0>(a, b)",
+                           "y = Scatter<axis=0>(a, b, c)",
+                           "y = Where(b, a, c)",
+                           "y = BatchNormalization(a, b, b, c, c)",
+                           "y = LayerNormalization<axis=1>(a, b)",
+                           "y = Conv<kernel_shape=[3], group=1>(a, b)",
+                           "y = MaxPool<kernel_shape=[2]>(a)"}) {
     Compiled compiled(OnBackend({node}).model(), {BackendOf("tensor.f64")});
     EXPECT_EQ(compiled.TypeOf("a"), "tensor.f64") << node;
     EXPECT_EQ(compiled.TypeOf("y"), "tensor.f64") << node;
     EXPECT_TRUE(compiled.RecompilesToTheSameBytes()) << node << compiled.Said();
   }
-  EXPECT_EQ(Compiled(OnBackend({"y = Ones<dims=[2]>()"}).model(), {BackendOf("tensor.f16")}).TypeOf("y"), "tensor.f16");
+  EXPECT_EQ(
+      Compiled(OnBackend({"y = Ones<dims=[2]>()"}).model(), {BackendOf("tensor.f16")}).TypeOf("y"),
+      "tensor.f16");
 }
 
 TEST(BackendOps, KeepLogicalTypes) {
-  const Compiled compiled(OnBackend({"mask = Less(a, a)", "ints = Cast<to=6>(a)", "sum = Add(b, ints)",
-                                     "picked = Gather(a, c)", "y = Where(mask, sum, sum)"}).model(),
-                          {BackendOf("tensor.f16")});
+  const Compiled compiled(
+      OnBackend({"mask = Less(a, a)", "ints = Cast<to=6>(a)", "sum = Add(b, ints)",
+                 "picked = Gather(a, c)", "y = Where(mask, sum, sum)"})
+          .model(),
+      {BackendOf("tensor.f16")});
   EXPECT_THAT(compiled.Names(), IsEmpty());
   EXPECT_EQ(compiled.TypeOf("a"), "tensor.f16");
   EXPECT_EQ(compiled.TypeOf("mask"), "tensor.bool");
@@ -51,15 +69,17 @@ TEST(BackendOps, KeepLogicalTypes) {
 }
 
 TEST(BackendOps, RefuseWhatCannotRun) {
-  for (const auto& [node, error] : std::map<std::string, std::string>{
-           {"y = Frobnicate(a)", "unknown-method"},
-           {"y = Add(a)", "wrong-arity"},
-           {"y = Dot(a)", "wrong-arity"},
-           {"y = Reshape(a)", "missing-attribute"},
-           {"y = Cast(a)", "missing-attribute"},
-           {"y = Cast<to=0>(a)", "invalid-attribute"},
-           {"y = Sqrt(a)", "type-not-allowed"}}) {
-    EXPECT_THAT(Compiled(OnBackend({node}).model(), {BackendOf("tensor.i32")}).Names(), ElementsAre(error)) << node;
+  for (const auto& [node, error] :
+       std::map<std::string, std::string>{{"y = Frobnicate(a)", "unknown-method"},
+                                          {"y = Add(a)", "wrong-arity"},
+                                          {"y = Dot(a)", "wrong-arity"},
+                                          {"y = Reshape(a)", "missing-attribute"},
+                                          {"y = Cast(a)", "missing-attribute"},
+                                          {"y = Cast<to=0>(a)", "invalid-attribute"},
+                                          {"y = Sqrt(a)", "type-not-allowed"}}) {
+    EXPECT_THAT(Compiled(OnBackend({node}).model(), {BackendOf("tensor.i32")}).Names(),
+                ElementsAre(error))
+        << node;
   }
 }
 
@@ -69,40 +89,51 @@ TEST(BackendOps, TheSpecMayWidenThemOrAddATypeOfItsOwn) {
       "signature": "(T[...]) -> T[...]", "where": {"T": ["tensor.i32"]}}]})");
   EXPECT_THAT(widened.Names(), IsEmpty());
   EXPECT_EQ(widened.TypeOf("y"), "tensor.i32");
-  const Compiled custom(program, {BackendOf("tensor.q4")}, R"({"types": [{"id": "tensor.q4", "parent": "tensor"}]})");
+  const Compiled custom(program, {BackendOf("tensor.q4")},
+                        R"({"types": [{"id": "tensor.q4", "parent": "tensor"}]})");
   EXPECT_EQ(custom.TypeOf("y"), "tensor.q4");
 }
 
 TEST(BackendOps, AnOperandFromAnotherSlotMustHaveTheStorageType) {
   // The Cast would let the Add run at f16, and the operand comes by a call and a bundle.
   Recording program({"x"}, {"y"});
-  program.Slot("DataSource", 0, "batch, labels = NextBatch()").Op("composite", "both = Bundle(labels, batch)");
+  program.Slot("DataSource", 0, "batch, labels = NextBatch()")
+      .Op("composite", "both = Bundle(labels, batch)");
   program.Op("module", "part = Second(both)");
   program.Slot("Backend", 1, "half = Cast<to=10>(x)").Slot("Backend", 1, "y = Add(half, part)");
-  program.Function("Second", {"pair"}, {"second"}).Op("composite", "first, second = Unbundle(pair)");
-  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f16"), BackendOf("tensor.f16")}).Names(), IsEmpty());
-  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f16"), BackendOf("tensor.f32")}).Names(), ElementsAre("type-mismatch"));
+  program.Function("Second", {"pair"}, {"second"})
+      .Op("composite", "first, second = Unbundle(pair)");
+  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f16"), BackendOf("tensor.f16")}).Names(),
+              IsEmpty());
+  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f16"), BackendOf("tensor.f32")}).Names(),
+              ElementsAre("type-mismatch"));
 }
 
 TEST(BackendOps, AResultLeavesInTheStorageTypeAndSettlesIt) {
   for (const char* node : {"v = Relu(a)", "v = Constant<value=float[1] {1}>()"}) {
     Recording program = OnBackend({node, "zeros = Zeros<dims=[1]>()"});
     program.Slot("Model", 1, "y = Forward(v)");
-    EXPECT_THAT(Compiled(program.model(), {BackendOf("tensor.f32"), ModelOf("tensor.f16")}).Names(), ElementsAre("type-mismatch"));
-    EXPECT_EQ(Compiled(program.model(), {BackendOf("tensor"), ModelOf("tensor.f16")}).TypeOf("zeros"), "tensor.f16");
+    EXPECT_THAT(Compiled(program.model(), {BackendOf("tensor.f32"), ModelOf("tensor.f16")}).Names(),
+                ElementsAre("type-mismatch"));
+    EXPECT_EQ(
+        Compiled(program.model(), {BackendOf("tensor"), ModelOf("tensor.f16")}).TypeOf("zeros"),
+        "tensor.f16");
   }
 }
 
 TEST(BackendOps, SubgraphsRunOnTheSameBackend) {
-  const Compiled compiled(OnBackend({"y = If<then_branch = t () => (u) { u = Reshape<dims=[1]>(b) },"
-                                     "else_branch = e () => (v) { v = Neg(c) }>(a)"}).model(),
-                          {BackendOf("tensor.f64")});
+  const Compiled compiled(
+      OnBackend({"y = If<then_branch = t () => (u) { u = Reshape<dims=[1]>(b) },"
+                 "else_branch = e () => (v) { v = Neg(c) }>(a)"})
+          .model(),
+      {BackendOf("tensor.f64")});
   EXPECT_THAT(compiled.Names(), IsEmpty());
   EXPECT_EQ(compiled.TypeOf("a"), "tensor.bool");
   EXPECT_EQ(compiled.TypeOf("y"), "tensor.f64");
 
   const Compiled loop(OnBackend({"y = Loop<body = l (i, go, state) => (on, next) {"
-                                 "on = Identity(go) next = Add(state, c) }>(a, , b)"}).model(),
+                                 "on = Identity(go) next = Add(state, c) }>(a, , b)"})
+                          .model(),
                       {BackendOf("tensor.f64")});
   EXPECT_THAT(loop.Names(), IsEmpty());
   EXPECT_EQ(loop.TypeOf("a"), "tensor.i64");
@@ -111,7 +142,8 @@ TEST(BackendOps, SubgraphsRunOnTheSameBackend) {
 
 TEST(BackendConstants, AreConvertedLast) {
   Compiled compiled(OnBackend({"table = Constant<value=float[2] {1.5, 2}>()",
-                               "at = Constant<value=int32[1] {1}>()", "y = Gather(table, at)"}).model(),
+                               "at = Constant<value=int32[1] {1}>()", "y = Gather(table, at)"})
+                        .model(),
                     {BackendOf("tensor.f64")});
   EXPECT_EQ(compiled.TypeOf("table"), "tensor.f64");
   EXPECT_EQ(compiled.TypeOf("at"), "tensor.i32");
@@ -123,23 +155,29 @@ TEST(BackendConstants, AreConvertedLast) {
 
 TEST(BackendConstants, MustFit) {
   const auto names = [](const std::string& value, const std::string& storage) {
-    return Compiled(OnBackend({"y = Constant<value=" + value + ">()"}).model(), {BackendOf(storage)}).Names();
+    return Compiled(OnBackend({"y = Constant<value=" + value + ">()"}).model(),
+                    {BackendOf(storage)})
+        .Names();
   };
   EXPECT_THAT(names("float[2] {0, 255}", "tensor.u8"), IsEmpty());
   EXPECT_THAT(names("float[1] {0.1}", "tensor.f16"), IsEmpty());
   std::string many = "float[2000] {";
   for (int i = 0; i < 1999; ++i) many += "1, ";
-  for (const auto& [value, storage] : std::map<std::string, std::string>{
-           {"float[1] {256}", "tensor.u8"}, {"int64[1] {-1}", "tensor.u8"},
-           {"float[1] {1.5}", "tensor.i32"}, {"float[1] {70000}", "tensor.f16"},
-           {"string[1] {\"a\"}", "tensor.f32"}, {many + "0.5}", "tensor.i64"}}) {
+  for (const auto& [value, storage] :
+       std::map<std::string, std::string>{{"float[1] {256}", "tensor.u8"},
+                                          {"int64[1] {-1}", "tensor.u8"},
+                                          {"float[1] {1.5}", "tensor.i32"},
+                                          {"float[1] {70000}", "tensor.f16"},
+                                          {"string[1] {\"a\"}", "tensor.f32"},
+                                          {many + "0.5}", "tensor.i64"}}) {
     EXPECT_THAT(names(value, storage), ElementsAre("constant-does-not-fit")) << storage;
   }
 }
 
 // Each node whose name is a trait goes on the slot of that role.
 onnx::ModelProto GraphWithSlots(const std::string& graph) {
-  const std::string text = R"(<ir_version: 10, opset_import: ["" : 21, "ai.bytesandbrains.role.model" : 1]>)" + graph;
+  const std::string text =
+      R"(<ir_version: 10, opset_import: ["" : 21, "ai.bytesandbrains.role.model" : 1]>)" + graph;
   onnx::ModelProto model;
   EXPECT_TRUE(onnx::OnnxParser::Parse(model, text.c_str()).IsOK());
   for (onnx::NodeProto& node : *model.mutable_graph()->mutable_node()) {

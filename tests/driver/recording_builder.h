@@ -29,7 +29,8 @@ class Recording {
                       const std::vector<std::string>& outputs) {
     model_.add_functions()->set_name(name);
     if (name == "Main" || name == "Main__bootstrap") {
-      Set(*function().mutable_metadata_props(), "module_phase", name == "Main" ? "body" : "bootstrap");
+      Set(*function().mutable_metadata_props(), "module_phase",
+          name == "Main" ? "body" : "bootstrap");
     }
     for (const std::string& input : inputs) {
       function().add_input(input);
@@ -85,7 +86,8 @@ class Recording {
   onnx::NodeProto& node() { return *function().mutable_node()->rbegin(); }
 
   using Entries = google::protobuf::RepeatedPtrField<onnx::StringStringEntryProto>;
-  static void Set(Entries& entries, const std::string& key, const std::optional<std::string>& value) {
+  static void Set(Entries& entries, const std::string& key,
+                  const std::optional<std::string>& value) {
     for (int i = entries.size() - 1; i >= 0; --i) {
       if (entries[i].key() == Dialect(key)) entries.DeleteSubrange(i, 1);
     }
@@ -110,9 +112,15 @@ inline Slot Binding(std::string name, Role role, const std::string& port = "",
   if (!type.empty()) slot.storage[port] = type;
   return slot;
 }
-inline Slot DataOf(const std::string& type) { return Binding("data", Role::kDataSource, "sample", type); }
-inline Slot ModelOf(const std::string& type) { return Binding("model", Role::kModel, "tensor", type); }
-inline Slot BackendOf(const std::string& type) { return Binding("compute", Role::kBackend, "tensor", type); }
+inline Slot DataOf(const std::string& type) {
+  return Binding("data", Role::kDataSource, "sample", type);
+}
+inline Slot ModelOf(const std::string& type) {
+  return Binding("model", Role::kModel, "tensor", type);
+}
+inline Slot BackendOf(const std::string& type) {
+  return Binding("compute", Role::kBackend, "tensor", type);
+}
 inline Slot CodecOf(const std::string& in, const std::string& out) {
   Slot codec = Binding("codec", Role::kCodec, "in", in);
   codec.storage["out"] = out;

@@ -71,11 +71,13 @@ TEST(SlotMetadata, OnlyVersionOneOfTheDialectIsRead) {
     EXPECT_THAT(Compiled(program.model(), {ModelOf("tensor.f32")}).Names(), IsEmpty());
   }
   Recording::Set(*program.model().mutable_metadata_props(), "ir_version", "2");
-  EXPECT_THAT(Compiled(program.model(), {ModelOf("tensor.f32")}).Names(), ElementsAre("dialect-version"));
+  EXPECT_THAT(Compiled(program.model(), {ModelOf("tensor.f32")}).Names(),
+              ElementsAre("dialect-version"));
 }
 
 TEST(SlotLookup, IdsTellTheSlotsOfOneRoleApart) {
-  const Compiled compiled(TwoModels().model(), {ModelAt("half", "tensor.f16", 1), ModelAt("full", "tensor.f32", 0)});
+  const Compiled compiled(TwoModels().model(),
+                          {ModelAt("half", "tensor.f16", 1), ModelAt("full", "tensor.f32", 0)});
   EXPECT_THAT(compiled.Names(), IsEmpty());
   EXPECT_EQ(compiled.TypeOf("x"), "tensor.f32");
   EXPECT_EQ(compiled.TypeOf("b"), "tensor.f16");
@@ -88,7 +90,8 @@ TEST(SlotLookup, RefusesToGuess) {
   const Compiled two_bindings(ForwardOnly().model(), {first, second});
   EXPECT_THAT(two_bindings.Names(), ElementsAre("ambiguous-role"));
   EXPECT_THAT(two_bindings.Said(), HasSubstr("no `slot_id` for `first` and `second`"));
-  const Compiled one_id(ForwardOnly().model(), {ModelAt("a", "tensor.f32", 0), ModelAt("b", "tensor.f16", 0)});
+  const Compiled one_id(ForwardOnly().model(),
+                        {ModelAt("a", "tensor.f32", 0), ModelAt("b", "tensor.f16", 0)});
   EXPECT_THAT(one_id.Names(), ElementsAre("ambiguous-role"));
   EXPECT_THAT(one_id.Said(), HasSubstr("the same `slot_id` for `a` and `b`"));
 }
@@ -131,8 +134,9 @@ TEST(SlotDependencies, MustBeBoundInTheRightRoleWithoutCycles) {
 }
 
 TEST(SlotDependencies, OnlyAProtocolNeedsNoUser) {
-  const Compiled compiled(ForwardOnly().model(), {ModelOf("tensor.f32"), Binding("spare", Role::kIndex),
-                                                  Binding("discovery", Role::kProtocol)});
+  const Compiled compiled(ForwardOnly().model(),
+                          {ModelOf("tensor.f32"), Binding("spare", Role::kIndex),
+                           Binding("discovery", Role::kProtocol)});
   EXPECT_THAT(compiled.Names(), ElementsAre("unused-binding"));
   EXPECT_THAT(compiled.Said(), HasSubstr("`spare`"));
   EXPECT_TRUE(compiled.result().ok());
@@ -166,7 +170,8 @@ TEST(SlotStamps, ANoteSaysWhyThePassportIsMissing) {
   Slot model = ModelOf("tensor.f32");
   expect_note(Recording({"x", "to"}, {"y"}).Op("wire", "y, h = Send(x, to)"), {}, "Send");
   expect_note(ForwardOnly().Function("Main__bootstrap", {}, {}), {model}, "2 functions");
-  expect_note(ForwardOnly().Slot("DataSource", 0, "a, b = NextBatch()"), {model, DataOf("tensor.f32")}, "share the id 0");
+  expect_note(ForwardOnly().Slot("DataSource", 0, "a, b = NextBatch()"),
+              {model, DataOf("tensor.f32")}, "share the id 0");
   model.component = "";
   expect_note(ForwardOnly(), {model}, "names no component");
 }
@@ -184,7 +189,8 @@ TEST(SlotScale, ManyNodesWithOneFaultGiveOneError) {
   constexpr int kNodes = 2000;
   Recording program({"v0"}, {});
   for (int i = 0; i < kNodes; ++i) {
-    program.Slot("Model", 0, "v" + std::to_string(i + 1) + " = Forward(v" + std::to_string(i) + ")");
+    program.Slot("Model", 0,
+                 "v" + std::to_string(i + 1) + " = Forward(v" + std::to_string(i) + ")");
   }
   EXPECT_EQ(Compiled(program.model(), {ModelOf("tensor.f16")}).TypeOf("v2000"), "tensor.f16");
   const Compiled open(program.model(), {ModelOf("tensor")});

@@ -40,7 +40,9 @@ TEST(RoleMethods, HaveTheirTrueTypes) {
            {"Index", "y = Search<k=3>(a)", {{"a", stored}, {"y", "search_hits"}}},
            {"Index", "y = Remove(a)", {{"a", "scalar.u64"}, {"y", "trigger"}}},
            {"Index", "y = Train(a)", {{"a", stored}, {"y", "trigger"}}},
-           {"Aggregator", "y = Contribute(a, b)", {{"a", stored}, {"b", "bytes"}, {"y", "trigger"}}},
+           {"Aggregator",
+            "y = Contribute(a, b)",
+            {{"a", stored}, {"b", "bytes"}, {"y", "trigger"}}},
            {"Aggregator", "y, z = Aggregate(a)", {{"a", "bytes"}, {"y", stored}, {"z", "bytes"}}},
            {"Codec", "y = Encode(a)", {{"a", stored}, {"y", "tensor.u8"}}},
            {"Codec", "y = Decode(a)", {{"a", "tensor.u8"}, {"y", stored}}},
@@ -51,21 +53,22 @@ TEST(RoleMethods, HaveTheirTrueTypes) {
            {"PeerSelector", "y = Sample<n=2>()", {{"y", "peer_id_vec"}}},
            {"PeerSelector", "y = CurrentView()", {{"y", "peer_id_vec"}}}}) {
     SCOPED_TRACE(row.node);
-    Compiled compiled(Recording({"a", "b"}, {"y"}).Slot(row.role, 0, row.node).model(), {slots.at(row.role)});
+    Compiled compiled(Recording({"a", "b"}, {"y"}).Slot(row.role, 0, row.node).model(),
+                      {slots.at(row.role)});
     for (const auto& [value, type] : row.types) EXPECT_EQ(compiled.TypeOf(value), type) << value;
     EXPECT_TRUE(compiled.RecompilesToTheSameBytes()) << compiled.Said();
   }
 }
 
 TEST(RoleMethods, RefuseNodesThatDoNotFit) {
-  for (const auto& [node, error] : std::map<std::string, std::string>{
-           {"y = Serch<k=1>(a)", "unknown-method"},
-           {"y = Forward(a)", "unknown-method"},
-           {"y = Add(a, a)", "wrong-arity"},
-           {"y, z = Add(a)", "wrong-arity"},
-           {"y = Search(a)", "missing-attribute"},
-           {"y = Search<k=-1>(a)", "invalid-attribute"},
-           {"y = Search<k=1.5>(a)", "invalid-attribute"}}) {
+  for (const auto& [node, error] :
+       std::map<std::string, std::string>{{"y = Serch<k=1>(a)", "unknown-method"},
+                                          {"y = Forward(a)", "unknown-method"},
+                                          {"y = Add(a, a)", "wrong-arity"},
+                                          {"y, z = Add(a)", "wrong-arity"},
+                                          {"y = Search(a)", "missing-attribute"},
+                                          {"y = Search<k=-1>(a)", "invalid-attribute"},
+                                          {"y = Search<k=1.5>(a)", "invalid-attribute"}}) {
     const Compiled compiled(Recording({"a"}, {"y"}).Slot("Index", 0, node).model(),
                             {Binding("index", Role::kIndex, "vector", "tensor.f32")});
     EXPECT_THAT(compiled.Names(), ElementsAre(error)) << node;
@@ -74,7 +77,10 @@ TEST(RoleMethods, RefuseNodesThatDoNotFit) {
 
 TEST(RoleMethods, TheSpecMayDescribeMore) {
   const Compiled compiled(
-      Recording({}, {"y"}).Slot("Model", 0, "p = Params()").Slot("Model", 0, "y = Prune(p)").model(),
+      Recording({}, {"y"})
+          .Slot("Model", 0, "p = Params()")
+          .Slot("Model", 0, "y = Prune(p)")
+          .model(),
       {ModelOf("tensor.f16")},
       R"json({"ops": [{"domain": "ai.bytesandbrains.role.model", "name": "Prune",
                        "signature": "(T[...]) -> T[...]"}]})json");
@@ -101,8 +107,12 @@ Recording BatchIntoModel() {
 
 TEST(SlotPorts, OneUseSettlesAnOpenPortForTheWholeSlot) {
   for (const char* open : {"", "tensor"}) {
-    EXPECT_EQ(Compiled(BatchIntoModel().model(), {DataOf("tensor.f16"), ModelOf(open)}).TypeOf("weights"), "tensor.f16");
-    EXPECT_EQ(Compiled(BatchIntoModel().model(), {DataOf(open), ModelOf("tensor.f64")}).TypeOf("labels"), "tensor.f64");
+    EXPECT_EQ(
+        Compiled(BatchIntoModel().model(), {DataOf("tensor.f16"), ModelOf(open)}).TypeOf("weights"),
+        "tensor.f16");
+    EXPECT_EQ(
+        Compiled(BatchIntoModel().model(), {DataOf(open), ModelOf("tensor.f64")}).TypeOf("labels"),
+        "tensor.f64");
   }
 }
 
@@ -116,7 +126,9 @@ TEST(SlotPorts, AConflictNamesBothBindings) {
 
 TEST(StrictTypes, AnOpenPortIsOneErrorUnlessPermissive) {
   Recording program({"x"}, {"y"});
-  program.Op("syscall", "v = PassThrough(x)").Slot("Model", 0, "y = Forward(v)").Slot("Model", 0, "p = Params()");
+  program.Op("syscall", "v = PassThrough(x)")
+      .Slot("Model", 0, "y = Forward(v)")
+      .Slot("Model", 0, "p = Params()");
   const Compiled strict(program.model(), {ModelOf("")});
   EXPECT_THAT(strict.Names(), ElementsAre("unresolved-type"));
   EXPECT_THAT(strict.Said(), HasSubstr("nothing settles port `tensor` of slot `model`"));
@@ -140,8 +152,12 @@ TEST(StrictTypes, SaysThatAFunctionIsCalledAtTwoTypes) {
 TEST(StrictTypes, NamesAnUnknownDenotationOrOp) {
   Recording program({}, {"y"});
   program.Op("syscall", "y = Constant<value=int64[1] {0}>()").Denote("y", "acme.ticket");
-  EXPECT_THAT(Compiled(program.model(), {}).Said(), HasSubstr("no type has the denotation `acme.ticket`"));
-  EXPECT_EQ(Compiled(program.model(), {}, R"({"types": [{"id": "ticket", "denotation": "acme.ticket"}]})").TypeOf("y"), "ticket");
+  EXPECT_THAT(Compiled(program.model(), {}).Said(),
+              HasSubstr("no type has the denotation `acme.ticket`"));
+  EXPECT_EQ(
+      Compiled(program.model(), {}, R"({"types": [{"id": "ticket", "denotation": "acme.ticket"}]})")
+          .TypeOf("y"),
+      "ticket");
 
   const Compiled foreign(Recording({}, {"y"}).Op("protocol.gossip", "y = Push()").model(), {});
   EXPECT_THAT(foreign.Names(), ElementsAre("unknown-op", "unresolved-type"));
@@ -161,10 +177,14 @@ TEST(DialectOps, HaveTheirTypes) {
            {"syscall", "y = After<delay_ns=5>(a)", {{"y", "trigger"}}},
            {"syscall", "y = RngU64()", {{"y", "scalar.u64"}}},
            {"syscall", "y = Clock()", {{"y", "bytes"}}},
-           {"wire", "y, z = Send(p, a)", {{"a", "peer_id_vec"}, {"y", "tensor.f16"}, {"z", "wire_req_id"}}},
+           {"wire",
+            "y, z = Send(p, a)",
+            {{"a", "peer_id_vec"}, {"y", "tensor.f16"}, {"z", "wire_req_id"}}},
            {"composite", "y = Bundle(p, a)", {{"y", "composite"}}},
            {"composite", "y, z = Unbundle(a)", {{"a", "composite"}, {"y", "bytes"}}},
-           {"address_book", "y = InsertMany(a, b)", {{"a", "peer_id"}, {"b", "address_vec"}, {"y", "trigger"}}},
+           {"address_book",
+            "y = InsertMany(a, b)",
+            {{"a", "peer_id"}, {"b", "address_vec"}, {"y", "trigger"}}},
            {"address_book", "y = Insert(a, b)", {{"b", "multiaddress"}}},
            {"address_book", "y = Lookup(a)", {{"a", "peer_id"}, {"y", "address_vec"}}},
            {"protocol.global_registry", "y = Announce(a)", {{"a", "peer_id"}, {"y", "trigger"}}},
@@ -192,7 +212,8 @@ TEST(DialectOps, RefuseNodesThatDoNotFit) {
            {"composite", "y = Unbundle(p)", "type-not-allowed"}}) {
     Recording program({}, {"y"});
     program.Slot("Model", 0, "p = Params()").Op(domain, node);
-    EXPECT_THAT(Compiled(program.model(), {ModelOf("tensor.f32")}).Names(), ElementsAre(error)) << node;
+    EXPECT_THAT(Compiled(program.model(), {ModelOf("tensor.f32")}).Names(), ElementsAre(error))
+        << node;
   }
 }
 
@@ -218,23 +239,28 @@ TEST(Bundles, CarryTypesBothWays) {
 }
 
 TEST(Bundles, MustBeOpenedAsTheyWerePacked) {
-  EXPECT_THAT(Compiled(NestedBundles("first = Unbundle(pair)").model(), {DataOf("tensor.f16")}).Names(),
-              ElementsAre("bundle-mismatch"));
+  EXPECT_THAT(
+      Compiled(NestedBundles("first = Unbundle(pair)").model(), {DataOf("tensor.f16")}).Names(),
+      ElementsAre("bundle-mismatch"));
   Recording claim = NestedBundles("first, second = Unbundle(pair)");
   claim.Denote("first", Dialect("tensor.f32"));
-  EXPECT_THAT(Compiled(claim.model(), {DataOf("tensor.f16")}).Said(), HasSubstr("bundled as f16, and is unbundled as f32"));
+  EXPECT_THAT(Compiled(claim.model(), {DataOf("tensor.f16")}).Said(),
+              HasSubstr("bundled as f16, and is unbundled as f32"));
 
   Recording count = NestedBundles("first, second = Unbundle<count=3>(pair)");
   count.node().mutable_attribute(0)->set_name(Dialect("composite.child_count"));
-  EXPECT_THAT(Compiled(count.model(), {DataOf("tensor.f16")}).Names(), ElementsAre("bundle-mismatch"));
+  EXPECT_THAT(Compiled(count.model(), {DataOf("tensor.f16")}).Names(),
+              ElementsAre("bundle-mismatch"));
 }
 
 TEST(Wire, AHandBuiltRecvMustMatchItsSend) {
   Recording program({"to"}, {"y"});
-  program.Slot("DataSource", 0, "batch, labels = NextBatch()").Op("wire", "sent, handle = Send(batch, to)");
+  program.Slot("DataSource", 0, "batch, labels = NextBatch()")
+      .Op("wire", "sent, handle = Send(batch, to)");
   program.Op("wire", "got = Recv()").Meta("synthesized_from_send", "sent");
   program.Slot("Model", 1, "y = Forward(got)");
-  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f32"), ModelOf("tensor.f32")}).Names(), IsEmpty());
+  EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.f32"), ModelOf("tensor.f32")}).Names(),
+              IsEmpty());
   EXPECT_THAT(Compiled(program.model(), {DataOf("tensor.u8"), ModelOf("tensor.f32")}).Said(),
               HasSubstr("`sent` is sent as u8, and received as f32"));
 }

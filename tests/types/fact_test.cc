@@ -9,7 +9,8 @@ TEST(FactTable, JoinKeepsOnlyWhatBothHave) {
   FactTable facts;
   const Fact* a = facts.Intern({.shape = {2}, .contents = {.elements = {Dim(1), Dim(2)}}});
   const Fact* b = facts.Intern({.shape = {2}, .contents = {.elements = {Dim(1), Dim(3)}}});
-  EXPECT_EQ(facts.Join(a, b), facts.Intern({.shape = {2}, .contents = {.elements = {Dim(1), Dim()}}}));
+  EXPECT_EQ(facts.Join(a, b),
+            facts.Intern({.shape = {2}, .contents = {.elements = {Dim(1), Dim()}}}));
   EXPECT_EQ(facts.Join(a, facts.Intern({.shape = {3}})), facts.Intern({.shape = Shape::OfRank(1)}));
   EXPECT_EQ(facts.Join(a, facts.Intern({.form = Form().Inside(Container::kOptional)})),
             facts.unknown());

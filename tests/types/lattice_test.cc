@@ -54,7 +54,8 @@ TEST(Lattice, MeetAndJoinAgreeWithLeafSetsOnRandomTrees) {
   std::vector<std::string> parents = {"any", "tensor"};
   std::vector<TypeNode> nodes;
   for (int i = 0; i < 60; ++i) {
-    nodes.push_back({.id = "t" + std::to_string(i), .parent = parents[random() % parents.size()],
+    nodes.push_back({.id = "t" + std::to_string(i),
+                     .parent = parents[random() % parents.size()],
                      .abstract = random() % 3 == 0});
     if (nodes.back().abstract) parents.push_back(nodes.back().id);
   }

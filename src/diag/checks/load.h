@@ -116,10 +116,11 @@ inline constexpr Check kConstantDoesNotFit{
     "nothing may overflow, and integers must stay exact. Change the constant or the storage."};
 
 inline constexpr std::array kLoadChecks = {
-    &kCannotRead, &kCannotWrite, &kNotAModel, &kCorruptModel, &kModelSyntax, &kLimitExceeded,
-    &kVersionTooNew, &kMissingOpset, &kImpliedOpset, &kUndefinedValue, &kDuplicateValue,
-    &kDuplicateWeight, &kDuplicateNodeName, &kDuplicateFunction, &kDuplicateMetadata,
-    &kMalformedNode, &kGraphCycle, &kUnsortedNodes, &kMissingFunction, &kRecursiveFunction,
-    &kInvalidTensor, &kUntypedInput, &kExternalData, &kConstantDoesNotFit};
+    &kCannotRead,        &kCannotWrite,       &kNotAModel,         &kCorruptModel,
+    &kModelSyntax,       &kLimitExceeded,     &kVersionTooNew,     &kMissingOpset,
+    &kImpliedOpset,      &kUndefinedValue,    &kDuplicateValue,    &kDuplicateWeight,
+    &kDuplicateNodeName, &kDuplicateFunction, &kDuplicateMetadata, &kMalformedNode,
+    &kGraphCycle,        &kUnsortedNodes,     &kMissingFunction,   &kRecursiveFunction,
+    &kInvalidTensor,     &kUntypedInput,      &kExternalData,      &kConstantDoesNotFit};
 
 }  // namespace bbc::core::checks

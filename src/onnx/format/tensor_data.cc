@@ -103,8 +103,8 @@ std::string ReadExternalData(const TensorFields& tensor, const std::filesystem::
 double DecodeHalf(std::uint64_t bits) {
   const int exponent = static_cast<int>((bits >> 10) & 31);
   const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude = std::ldexp(exponent == 0 ? fraction : 1024 + fraction,
-                                std::max(exponent, 1) - 25);
+  double magnitude =
+      std::ldexp(exponent == 0 ? fraction : 1024 + fraction, std::max(exponent, 1) - 25);
   if (exponent == 31) {
     magnitude = fraction == 0 ? std::numeric_limits<double>::infinity()
                               : std::numeric_limits<double>::quiet_NaN();

@@ -40,10 +40,20 @@ bool IsSingleMessage(AttributeKind kind) {
 
 std::uint32_t ValueTagOf(AttributeKind kind) {
   constexpr std::array<std::uint32_t, 15> kByKind = {0,
-      tags::kAttributeFloat, tags::kAttributeInt, tags::kAttributeString, tags::kAttributeTensor,
-      tags::kAttributeGraph, tags::kAttributeFloats, tags::kAttributeInts, tags::kAttributeStrings,
-      tags::kAttributeTensors, tags::kAttributeGraphs, tags::kAttributeSparseTensor,
-      tags::kAttributeSparseTensors, tags::kAttributeType, 0};
+                                                     tags::kAttributeFloat,
+                                                     tags::kAttributeInt,
+                                                     tags::kAttributeString,
+                                                     tags::kAttributeTensor,
+                                                     tags::kAttributeGraph,
+                                                     tags::kAttributeFloats,
+                                                     tags::kAttributeInts,
+                                                     tags::kAttributeStrings,
+                                                     tags::kAttributeTensors,
+                                                     tags::kAttributeGraphs,
+                                                     tags::kAttributeSparseTensor,
+                                                     tags::kAttributeSparseTensors,
+                                                     tags::kAttributeType,
+                                                     0};
   return kByKind[static_cast<std::size_t>(kind)];
 }
 
@@ -128,8 +138,8 @@ bool AttributeReader::ReadMessages(Attribute& attribute, const AttributeOwner& o
       attribute.type = types_.Intern(field.bytes(), owner.site);
       found = attribute.type != nullptr;
     } else if (dense || sparse) {
-      const CheckedTensor tensor = dense ? tensors_.ReadDense(field.bytes(), use)
-                                         : tensors_.ReadSparse(field.bytes(), use);
+      const CheckedTensor tensor =
+          dense ? tensors_.ReadDense(field.bytes(), use) : tensors_.ReadSparse(field.bytes(), use);
       if (single) attribute.tensor = tensor.id;
       valid &= tensor.valid;
     }

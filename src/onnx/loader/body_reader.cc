@@ -75,9 +75,9 @@ void BodyReader::ReadNode(NodeId id, Scope& scope, Postponed& postponed) {
   node.inputs = ReadNodeInputs(id, scope, postponed);
   ports_.clear();
   for (const std::string_view name : output_names_) {
-    ports_.push_back(name.empty()
-                         ? ValueId()
-                         : scope.Define({.name = name, .kind = ValueKind::kResult, .producer = id}));
+    ports_.push_back(
+        name.empty() ? ValueId()
+                     : scope.Define({.name = name, .kind = ValueKind::kResult, .producer = id}));
   }
   node.outputs = loading_.source.Keep(ports_);
   if (!encoded_metadata_.empty()) node.metadata = ReadMetadata(loading_, encoded_metadata_, id);

@@ -85,7 +85,8 @@ class CallChecker {
     } else {
       loading_.faults.Add(checks::kLimitExceeded, call, "call depth", [&] {
         return FaultText{fmt::format("from this call of `{}`, calls and subgraphs are nested more "
-                                     "than {} deep", name, kMaxCallDepth),
+                                     "than {} deep",
+                                     name, kMaxCallDepth),
                          "inline some of the functions, for example with onnx.inliner"};
       });
     }

@@ -50,8 +50,10 @@ constexpr auto kFileMagics = std::to_array<FileMagic>({
     {4, "TFL3", "a TensorFlow Lite model", kConvertFromTensorFlow},
     {4, "ORTM", "a model in ONNX Runtime's own .ort format", "give bbc the .onnx it was made from"},
     {0, "\x93NUMPY", "a NumPy array", kGiveTheModel},
-    {0, "\xff\xfe", "UTF-16 text", "save ONNX text as UTF-8; never pass a binary model through `>`"},
-    {0, "\xfe\xff", "UTF-16 text", "save ONNX text as UTF-8; never pass a binary model through `>`"},
+    {0, "\xff\xfe", "UTF-16 text",
+     "save ONNX text as UTF-8; never pass a binary model through `>`"},
+    {0, "\xfe\xff", "UTF-16 text",
+     "save ONNX text as UTF-8; never pass a binary model through `>`"},
 });
 
 FaultText FileIs(std::string_view kind, std::string_view help) {
@@ -70,7 +72,8 @@ bool LooksLikeText(std::string_view head) {
 
 std::optional<FaultText> RecogniseForeignText(std::string_view text) {
   if (IsLfsPointer(text)) return FileIs("a Git LFS pointer", kFetchFromLfs);
-  if (text.starts_with("/annex/objects/")) return FileIs("a git-annex pointer", "run `git annex get`");
+  if (text.starts_with("/annex/objects/"))
+    return FileIs("a git-annex pointer", "run `git annex get`");
   if (text.starts_with("<!") || text.starts_with("<?xml") ||
       absl::StartsWithIgnoreCase(text, "<html") || absl::StartsWithIgnoreCase(text, "<head")) {
     return FileIs(text.starts_with("<?xml") ? "an XML document" : "an HTML page",

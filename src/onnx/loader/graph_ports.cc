@@ -90,7 +90,8 @@ void GraphPorts::CheckModelInput(ValueId input) {
   if (CheckedProduct(sizes)) return;
   loading_.faults.Add(checks::kLimitExceeded, input, value.name, [&] {
     return FaultText{fmt::format("the input `{}` has the sizes {}, whose element count overflows "
-                                 "64 bits", value.name, sizes),
+                                 "64 bits",
+                                 value.name, sizes),
                      "for a size that varies, give the dim a name in place of a huge number"};
   });
   DeclaredType unshaped = *value.declared;

@@ -88,7 +88,8 @@ class NodeSorter {
     int shown = 0;
     const auto& values = loading_.model.values;
     for (const Visit& visit : std::views::reverse(stack_)) {
-      text += ++shown > kMostShown ? "... -> " : fmt::format("`{}` -> ", values[visit.awaited].name);
+      text +=
+          ++shown > kMostShown ? "... -> " : fmt::format("`{}` -> ", values[visit.awaited].name);
       if (visit.node == first || shown > kMostShown) break;
     }
     return fmt::format("{}`{}`", text, values[stack_.back().awaited].name);

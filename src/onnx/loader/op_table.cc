@@ -86,9 +86,9 @@ void OpTable::Resolve(OpName name, NodeId node) {
   } else if (loading_.recording && name.domain == kRecordedCallDomain && !model.OpOf(node).callee) {
     model.nodes[node].broken = true;
     loading_.faults.Add(checks::kMissingFunction, node, name.name, [&] {
-      return FaultText{fmt::format("this node calls `{}`, which is no function of the recording",
-                                   name.name),
-                       "record the program again, with all of its modules"};
+      return FaultText{
+          fmt::format("this node calls `{}`, which is no function of the recording", name.name),
+          "record the program again, with all of its modules"};
     });
   }
 }
@@ -111,11 +111,10 @@ int OpTable::OpsetWithoutImport(std::string_view domain, NodeId node) {
   loading_.faults.Add(check, node, ShownDomain(domain), [&] {
     const std::string importer =
         in_main ? "the model" : fmt::format("the function `{}`", loading_.model.bodies[body_].name);
-    return FaultText{
-        fmt::format("{} imports no {}opset for the domain `{}`", importer, invalid ? "valid " : "",
-                    ShownDomain(domain)),
-        fmt::format("add the domain and a version of 1 or more to {}`opset_import`",
-                    in_main ? "" : "the function's own ")};
+    return FaultText{fmt::format("{} imports no {}opset for the domain `{}`", importer,
+                                 invalid ? "valid " : "", ShownDomain(domain)),
+                     fmt::format("add the domain and a version of 1 or more to {}`opset_import`",
+                                 in_main ? "" : "the function's own ")};
   });
   return implied;
 }

@@ -84,8 +84,8 @@ bool TensorReader::CheckData(const Subject& tensor, std::string_view encoded) {
     if (fields.element_code > 0 && loading_.model.ir_version > NewestIrVersion()) {
       return !fields.external || CheckExternal(tensor, 0);
     }
-    return refuse(fmt::format("has the element type {}, which ONNX does not define",
-                              fields.element_code));
+    return refuse(
+        fmt::format("has the element type {}, which ONNX does not define", fields.element_code));
   }
   const auto refuse_type = [&](std::string_view problem) {
     return refuse(fmt::format("is {}{}, which {}", NameOf(*element), fields.dims, problem));
@@ -168,9 +168,10 @@ TensorReader::WeightFile TensorReader::OpenWeightFile(std::string_view location)
 bool TensorReader::Refuse(const Check& check, const Subject& tensor, std::string_view problem,
                           std::string_view help, std::string_view cause) {
   loading_.faults.Add(check, tensor.use.site, cause.empty() ? problem : cause, [&] {
-    const std::string name = tensor.use.attribute.empty()
-                                 ? fmt::format("the weight `{}`", tensor.fields.name)
-                                 : fmt::format("the tensor in attribute `{}`", tensor.use.attribute);
+    const std::string name =
+        tensor.use.attribute.empty()
+            ? fmt::format("the weight `{}`", tensor.fields.name)
+            : fmt::format("the tensor in attribute `{}`", tensor.use.attribute);
     return FaultText{fmt::format("{} {}", name, problem), std::string(help)};
   });
   return false;

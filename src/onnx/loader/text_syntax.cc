@@ -92,7 +92,8 @@ std::optional<std::string> EncodeModelText(std::string_view text, const std::str
     if (status.IsOK()) return model.SerializeAsString();
     return refuse(checks::kModelSyntax, parser.offset(), ParserReason(status.ErrorMessage()));
   } catch (const std::logic_error&) {
-    return refuse(checks::kModelSyntax, parser.offset(), "this number is malformed or out of range");
+    return refuse(checks::kModelSyntax, parser.offset(),
+                  "this number is malformed or out of range");
   }
 }
 

@@ -25,7 +25,9 @@ const PortPattern& PatternOfPort(std::span<const PortPattern> patterns, int inde
 }
 
 // Sequences, optionals and maps too.
-bool TakesAnything(const PortPattern& pattern) { return pattern.type == kAnyType && !pattern.shape; }
+bool TakesAnything(const PortPattern& pattern) {
+  return pattern.type == kAnyType && !pattern.shape;
+}
 
 class SignatureMatch {
  public:

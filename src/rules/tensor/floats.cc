@@ -103,7 +103,8 @@ std::optional<Ratio> WrittenFraction(double factor, double excess) {
 }
 
 // A symbolic float times a constant.
-Element Scaled(RuleContext& context, ElementType type, const Element& value, double factor, double excess = kHarmlessError) {
+Element Scaled(RuleContext& context, ElementType type, const Element& value, double factor,
+               double excess = kHarmlessError) {
   if (factor == 1) return value;
   std::optional<Ratio> fraction = WrittenFraction(factor, excess);
   if (!fraction || type != ElementType::kF32) {

@@ -64,7 +64,9 @@ class SignatureGenerator {
   }
 
  private:
-  std::string OneOf(const std::vector<std::string>& choices) { return choices[Below(choices.size())]; }
+  std::string OneOf(const std::vector<std::string>& choices) {
+    return choices[Below(choices.size())];
+  }
 
   std::string Ports(bool output) {
     std::vector<std::string> ports(Below(4));

@@ -8,9 +8,9 @@
 #include <string>
 #include <tuple>
 
+#include "absl/strings/str_split.h"
 #include "onnx/common/version.h"
-#include "onnx/defs/data_type_utils.h"
-#include "onnx/format/declared_type.h"
+#include "onnx/defs/parser.h"
 #include "onnx/libonnx_schema.h"
 
 namespace onnx {
@@ -38,12 +38,25 @@ constexpr auto kSchemaFactories = std::to_array<SchemaFactory>({
 #undef BBC_SCHEMA
 });
 
-void AllowType(const onnx::TypeProto& type, PortSchema& port) {
-  const DeclaredType declared = DecodeType(type.SerializeAsString()).type;
-  if (declared.element != ElementType::kUndefined) port.types.Insert(TensorType(declared.element));
-  if (std::ranges::find(port.forms, declared.form) == port.forms.end()) {
-    port.forms.push_back(declared.form);
+ElementType ElementNamed(std::string_view name) {
+  return ElementTypeFromCode(onnx::PrimitiveTypeNameMap::Lookup(std::string(name)))
+      .value_or(ElementType::kUndefined);
+}
+
+// libonnx exports types only as text: "seq(map(int64,tensor(float)))".
+void AllowType(std::string_view text, PortSchema& port) {
+  const std::vector<std::string_view> words =
+      absl::StrSplit(text, absl::ByAnyChar("(), "), absl::SkipEmpty());
+  Form form;
+  for (std::size_t i = words.size() - 1; i-- > 0;) {
+    if (words[i] == "seq") form = form.Inside(Container::kSequence);
+    if (words[i] == "optional") form = form.Inside(Container::kOptional);
+    if (words[i] == "sparse_tensor") form = form.Inside(Container::kSparse);
+    if (words[i] == "map") form = form.Inside(Container::kMap, ElementNamed(words[i + 1]));
   }
+  const ElementType element = ElementNamed(words.back());
+  if (element != ElementType::kUndefined) port.types.Insert(TensorType(element));
+  if (std::ranges::find(port.forms, form) == port.forms.end()) port.forms.push_back(form);
 }
 
 PortSchema ConvertPort(const onnx::OpSchema& schema,
@@ -60,9 +73,7 @@ PortSchema ConvertPort(const onnx::OpSchema& schema,
   // The set is ordered by address, and messages list the forms.
   std::vector<onnx::DataType> types(formal.GetTypes().begin(), formal.GetTypes().end());
   std::ranges::sort(types, [](onnx::DataType a, onnx::DataType b) { return *a > *b; });
-  for (const onnx::DataType type : types) {
-    AllowType(onnx::Utils::DataTypeUtils::ToTypeProto(type), port);
-  }
+  for (const onnx::DataType type : types) AllowType(*type, port);
   return port;
 }
 

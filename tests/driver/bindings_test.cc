@@ -54,10 +54,9 @@ TEST(PublicBindings, BindComponentsByTheirOwnPorts) {
   bindings.Bind<Quantiser>("codec").Bind<CpuBackend>("compute");
   const Result result = CompileGraph(kPositionsGraph, Compiler(bindings));
   ASSERT_TRUE(result.ok()) << Messages(result);
-  const Slot codec = result.Inspect().slots.at(0).binding;
+  const SlotUse codec = result.Inspect().slots.at(0);
   EXPECT_EQ(codec.component, "Quantiser");
   EXPECT_THAT(codec.storage, ElementsAre(Pair("in", "tensor.f32"), Pair("out", "tensor.q4")));
-  EXPECT_THAT(codec.depends, ElementsAre(Pair("compute", Role::kBackend)));
 }
 
 TEST(PublicBindings, FromCodeEqualThoseFromJson) {

@@ -110,17 +110,12 @@ inline constexpr Check kExternalData{
     "The file must be in the model's folder or below it, under the name that the model records, "
     "and hold the whole range. A symbolic link there may point anywhere."};
 
-inline constexpr Check kConstantDoesNotFit{
-    "constant-does-not-fit", Level::kError, "A constant cannot take its backend's storage type.",
-    "A Backend Constant is converted to the type that the backend stores. Floats may be rounded; "
-    "nothing may overflow, and integers must stay exact. Change the constant or the storage."};
-
 inline constexpr std::array kLoadChecks = {
     &kCannotRead,        &kCannotWrite,       &kNotAModel,         &kCorruptModel,
     &kModelSyntax,       &kLimitExceeded,     &kVersionTooNew,     &kMissingOpset,
     &kImpliedOpset,      &kUndefinedValue,    &kDuplicateValue,    &kDuplicateWeight,
     &kDuplicateNodeName, &kDuplicateFunction, &kDuplicateMetadata, &kMalformedNode,
     &kGraphCycle,        &kUnsortedNodes,     &kMissingFunction,   &kRecursiveFunction,
-    &kInvalidTensor,     &kUntypedInput,      &kExternalData,      &kConstantDoesNotFit};
+    &kInvalidTensor,     &kUntypedInput,      &kExternalData};
 
 }  // namespace bbc::core::checks

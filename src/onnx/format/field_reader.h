@@ -77,10 +77,9 @@ class FieldReader {
     }
   }
   void Skip(std::uint64_t size) {
-    if (size > Remaining()) {
+    if (size > Remaining() || !stream_.Skip(static_cast<int>(size))) {
       throw MalformedField{.start = start_, .missing_bytes = size - Remaining()};
     }
-    stream_.Skip(static_cast<int>(size));
   }
 
   std::string_view message_;

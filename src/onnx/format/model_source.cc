@@ -6,6 +6,7 @@
 
 #include "base/checked.h"
 #include "base/limits.h"
+#include "onnx/format/conversion.h"
 #include "onnx/format/tensor_data.h"
 
 namespace bbc::core {
@@ -32,6 +33,10 @@ std::optional<std::vector<Element>> ModelSource::Read(const Tensor& tensor) cons
   elements.reserve(numbers->size());
   for (const Number& number : *numbers) elements.push_back(NumberAsElement(number, tensor.element));
   return elements;
+}
+
+std::optional<std::string> ModelSource::FirstMisfit(const Tensor& tensor, ElementType type) const {
+  return FindMisfit(tensor, type, path.parent_path());
 }
 
 }  // namespace bbc::core

@@ -21,6 +21,7 @@ namespace bbc::core {
 // All that a loaded model's views point into, and what the emitter needs to write it back.
 struct ModelSource final : ModelStorage {
   std::optional<std::vector<Element>> Read(const Tensor& tensor) const override;
+  std::optional<std::string> FirstMisfit(const Tensor& tensor, ElementType type) const override;
 
   // A copy that lives as long as the model.
   template <typename Range>

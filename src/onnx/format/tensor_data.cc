@@ -49,13 +49,6 @@ void DecodeExternalEntry(std::string_view entry, TensorFields& tensor) {
   if (key == "length") tensor.length = value;
 }
 
-bool IsTypedDataTag(std::uint32_t tag) {
-  const std::uint32_t run = Packed(tag);
-  return run == Packed(tags::kTensorFloats) || run == Packed(tags::kTensorInt32s) ||
-         run == tags::kTensorStrings || run == Packed(tags::kTensorInt64s) ||
-         run == Packed(tags::kTensorDoubles) || run == Packed(tags::kTensorUint64s);
-}
-
 EntryCount CountRun(std::uint32_t tag, std::string_view run) {
   const auto size = static_cast<std::int64_t>(run.size());
   if (tag == tags::kTensorStrings) return {1, 1};
@@ -113,6 +106,13 @@ double DecodeHalf(std::uint64_t bits) {
 }
 
 }  // namespace
+
+bool IsTypedDataTag(std::uint32_t tag) {
+  const std::uint32_t run = Packed(tag);
+  return run == Packed(tags::kTensorFloats) || run == Packed(tags::kTensorInt32s) ||
+         run == tags::kTensorStrings || run == Packed(tags::kTensorInt64s) ||
+         run == Packed(tags::kTensorDoubles) || run == Packed(tags::kTensorUint64s);
+}
 
 TensorFields DecodeTensor(std::string_view encoded) {
   TensorFields tensor;

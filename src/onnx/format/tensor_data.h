@@ -27,6 +27,9 @@ struct TensorFields {
 };
 TensorFields DecodeTensor(std::string_view encoded);
 
+// Whether the field is float_data, int64_data or the like.
+bool IsTypedDataTag(std::uint32_t tag);
+
 // The size of `count` elements as raw or external data. Nothing on overflow.
 std::optional<std::int64_t> RawSize(ElementType element, std::int64_t count);
 

@@ -78,16 +78,18 @@ class OverloadChoice {
     OverloadFit fit{.candidate = candidate};
     bool shadowed = false;
     std::vector<Cond> undecided;
-    std::optional<Failure> failure = context_.Trial([&](RuleContext& trial) {
-      Apply(candidate, trial);
-      for (const Port port : ports_) fit.types.push_back(trial.Types(port));
-      for (int i = 0; i < trial.output_count(); ++i) fit.outputs.push_back(trial.Output(i));
-      // An earlier candidate may fit at all the sizes at which this one does.
-      shadowed = !types_open_ && !ranks_open_ &&
-                 std::ranges::any_of(fits_, [](const OverloadFit& earlier) {
-                   return Prove(earlier.when) == Truth::kYes;
-                 });
-    });
+    std::optional<Failure> failure = context_.Trial(
+        [&](RuleContext& trial) {
+          Apply(candidate, trial);
+          for (const Port port : ports_) fit.types.push_back(trial.Types(port));
+          for (int i = 0; i < trial.output_count(); ++i) fit.outputs.push_back(trial.Output(i));
+          // An earlier candidate may fit at all the sizes at which this one does.
+          shadowed = !types_open_ && !ranks_open_ &&
+                     std::ranges::any_of(fits_, [](const OverloadFit& earlier) {
+                       return Prove(earlier.when) == Truth::kYes;
+                     });
+        },
+        &undecided);
     if (failure) {
       refusals_.emplace_back(candidate, std::move(failure->message));
     } else if (!shadowed) {

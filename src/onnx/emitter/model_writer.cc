@@ -1,0 +1,184 @@
+#include "onnx/emitter/model_writer.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "onnx/emitter/type_writer.h"
+#include "onnx/format/conversion.h"
+#include "onnx/format/field_writer.h"
+#include "onnx/format/model_source.h"
+#include "onnx/format/tags.h"
+#include "onnx/format/value_info.h"
+
+namespace bbc::core {
+namespace {
+
+class ModelWriter {
+ public:
+  explicit ModelWriter(const Emission& emission)
+      : model_(emission.model),
+        source_(SourceOf(model_)),
+        stamps_(emission.stamps),
+        types_(emission),
+        in_ports_(model_.values.size()) {
+    for (const GraphId id : model_.graphs.ids()) {
+      if (const NodeId owner = model_.graphs[id].owner) subgraphs_[owner].push_back(id);
+    }
+  }
+
+  Rope Write() {
+    Rope out;
+    std::size_t next_function = model_.main ? 1 : 0;
+    bool has_graph = false;
+    for (FieldReader field(source_.encoded); field.Next();) {
+      if (field.tag() == tags::kModelGraph) {
+        // The loader has merged the parts of a graph that is written more than once.
+        if (!has_graph) out.Nest(field.tag(), WriteGraph(model_.bodies[model_.main].graph));
+        has_graph = true;
+      } else if (field.tag() == tags::kModelFunction) {
+        out.Nest(field.tag(), WriteGraph(model_.bodies[BodyId(next_function++)].graph));
+      } else if (field.tag() != tags::kModelMetadata || !IsReplaced(field.bytes())) {
+        out.Borrow(field.encoded());
+      }
+    }
+    for (const auto& [key, value] : stamps_.metadata) {
+      PutBytes(out.tail(), tags::kModelMetadata,
+               BytesField(tags::kEntryKey, key) + BytesField(tags::kEntryValue, value));
+    }
+    return out;
+  }
+
+ private:
+  using OldEntries = absl::flat_hash_map<std::string_view, std::string_view>;
+
+  bool IsReplaced(std::string_view entry) const {
+    const std::string_view key = FindField(entry, tags::kEntryKey);
+    return std::ranges::any_of(stamps_.replaced_prefixes,
+                               [&](const std::string& prefix) { return key.starts_with(prefix); });
+  }
+
+  // Nodes come first and value_info last, so an artifact is written again as it is.
+  Rope WriteGraph(GraphId id) {
+    const Graph& graph = model_.graphs[id];
+    const std::string_view encoded = source_.encoded_graphs[id];
+    const bool is_function = !graph.owner && graph.body != model_.main;
+    const std::uint32_t info_tag = is_function ? tags::kFunctionValueInfo : tags::kGraphValueInfo;
+    const std::uint32_t node_tag = is_function ? tags::kFunctionNode : tags::kGraphNode;
+    Rope out = WriteNodes(graph, encoded, node_tag);
+
+    OldEntries old_entries;
+    std::size_t next_input = 0;
+    std::size_t next_output = 0;
+    for (FieldReader field(encoded); field.Next();) {
+      const std::uint32_t tag = field.tag();
+      if (tag == node_tag) continue;
+      if (tag == info_tag) {
+        old_entries[DecodeValueInfo(field.bytes()).name] = field.bytes();
+      } else if (!is_function && tag == tags::kGraphOutput) {
+        WritePort(out, field, graph.outputs[next_output++]);
+      } else if (!is_function && tag == tags::kGraphInput && next_input < graph.inputs.size() &&
+                 model_.values[graph.inputs[next_input]].name ==
+                     DecodeValueInfo(field.bytes()).name) {
+        WritePort(out, field, graph.inputs[next_input++]);
+      } else {
+        out.Borrow(field.encoded());
+      }
+    }
+    WriteValueInfo(graph, old_entries, info_tag, out.tail());
+    return out;
+  }
+
+  void WritePort(Rope& out, const FieldReader& field, ValueId value) {
+    if (field.bytes().empty()) return out.Borrow(field.encoded());
+    in_ports_[value] = true;
+    types_.Write(out.tail(), field.tag(), value, field.bytes());
+  }
+
+  void WriteValueInfo(const Graph& graph, const OldEntries& old_entries, std::uint32_t tag,
+                      std::string& out) {
+    const auto write = [&](ValueId value) {
+      if (!value || in_ports_[value]) return;
+      const auto old = old_entries.find(model_.values[value].name);
+      types_.Write(out, tag, value, old == old_entries.end() ? std::string_view() : old->second);
+    };
+    std::ranges::for_each(graph.inputs, write);
+    std::ranges::for_each(graph.weights, write);
+    for (const NodeId node : graph.nodes) std::ranges::for_each(model_.nodes[node].outputs, write);
+  }
+
+  Rope WriteNodes(const Graph& graph, std::string_view encoded, std::uint32_t tag) {
+    std::vector<std::string_view> fields;
+    fields.reserve(graph.nodes.size());
+    for (FieldReader field(encoded); field.Next();) {
+      if (field.tag() == tag) fields.push_back(field.encoded());
+    }
+    Rope out;
+    for (const NodeId node : graph.nodes) {
+      if (subgraphs_.contains(node) || stamps_.converted_constants.contains(node)) {
+        out.Nest(tag, RewriteNode(node));
+      } else {
+        out.Borrow(fields[model_.nodes[node].index]);
+      }
+    }
+    return out;
+  }
+
+  Rope RewriteNode(NodeId node) {
+    Rope out;
+    for (FieldReader field(model_.nodes[node].encoded); field.Next();) {
+      if (field.tag() == tags::kNodeAttribute) {
+        out.Nest(field.tag(), RewriteAttribute(node, field.bytes()));
+      } else {
+        out.Borrow(field.encoded());
+      }
+    }
+    return out;
+  }
+
+  Rope RewriteAttribute(NodeId node, std::string_view encoded) {
+    const auto converted = stamps_.converted_constants.find(node);
+    const Attribute* value = FindAttribute(model_.nodes[node].attributes, "value");
+    const bool converts = converted != stamps_.converted_constants.end() && value != nullptr &&
+                          value->encoded.data() == encoded.data();
+    Rope out;
+    for (FieldReader field(encoded); field.Next();) {
+      if (const GraphId graph = SubgraphAt(node, field.bytes())) {
+        out.Nest(field.tag(), WriteGraph(graph));
+      } else if (converts && field.tag() == tags::kAttributeTensor) {
+        PutBytes(out.tail(), field.tag(),
+                 ConvertTensor(model_.tensors[value->tensor], converted->second,
+                               source_.path.parent_path()));
+      } else {
+        out.Borrow(field.encoded());
+      }
+    }
+    return out;
+  }
+
+  // A node's subgraphs have their ids in the order of their bytes.
+  GraphId SubgraphAt(NodeId node, std::string_view bytes) const {
+    const auto graphs = subgraphs_.find(node);
+    if (graphs == subgraphs_.end()) return {};
+    const auto start = [&](GraphId graph) { return source_.encoded_graphs[graph].data(); };
+    const auto found = std::ranges::lower_bound(graphs->second, bytes.data(), {}, start);
+    return found != graphs->second.end() && start(*found) == bytes.data() ? *found : GraphId();
+  }
+
+  const Model& model_;
+  const ModelSource& source_;
+  const Stamps& stamps_;
+  TypeWriter types_;
+  IdVector<ValueId, bool> in_ports_;
+  absl::flat_hash_map<NodeId, std::vector<GraphId>> subgraphs_;
+};
+
+}  // namespace
+
+Rope WriteModel(const Emission& emission) { return ModelWriter(emission).Write(); }
+
+}  // namespace bbc::core

@@ -34,12 +34,12 @@ void BodyReader::Read(BodyId body, const GraphOutline& outline) {
   if (defaults.valid) read.attribute_defaults = defaults.attributes;
 }
 
-GraphId BodyReader::ReadGraph(const GraphOutline& outline, Graph graph, Scope* outer) {
+GraphId BodyReader::ReadGraph(const GraphOutline& outline, Graph graph, NameScope* outer) {
   graph.name = outline.name.name;
   graph.body = body_;
   const GraphId id = model_.graphs.Add(std::move(graph));
   loading_.source.encoded_graphs.Add(outline.encoded);
-  Scope scope(loading_, id, outer, outline.ExpectedValues());
+  NameScope scope(loading_, id, outer, outline.ExpectedValues());
   GraphPorts ports(loading_, outline, scope, types_);
   ports.ReadInputsAndWeights(tensors_);
   ReadNodes(outline, scope);
@@ -47,7 +47,7 @@ GraphId BodyReader::ReadGraph(const GraphOutline& outline, Graph graph, Scope* o
   return id;
 }
 
-void BodyReader::ReadNodes(const GraphOutline& outline, Scope& scope) {
+void BodyReader::ReadNodes(const GraphOutline& outline, NameScope& scope) {
   const IdRange<NodeId> nodes(model_.nodes.size(), model_.nodes.size() + outline.nodes.size());
   Postponed postponed;
   std::uint32_t index = 0;
@@ -68,7 +68,7 @@ void BodyReader::ReadNodes(const GraphOutline& outline, Scope& scope) {
   }
 }
 
-void BodyReader::ReadNode(NodeId id, Scope& scope, Postponed& postponed) {
+void BodyReader::ReadNode(NodeId id, NameScope& scope, Postponed& postponed) {
   Node& node = model_.nodes[id];
   const OpName op = SplitNode(node);
   ops_.Resolve(op, id);
@@ -114,7 +114,7 @@ OpName BodyReader::SplitNode(Node& node) {
   return op;
 }
 
-std::span<const ValueId> BodyReader::ReadNodeInputs(NodeId id, const Scope& scope,
+std::span<const ValueId> BodyReader::ReadNodeInputs(NodeId id, const NameScope& scope,
                                                     Postponed& postponed) {
   ports_.assign(input_names_.size(), ValueId());
   const std::span<ValueId> inputs = loading_.source.Keep(ports_);
@@ -127,7 +127,7 @@ std::span<const ValueId> BodyReader::ReadNodeInputs(NodeId id, const Scope& scop
   return inputs;
 }
 
-void BodyReader::ReadSubgraphs(const OpenSubgraphs& open, Scope& scope) {
+void BodyReader::ReadSubgraphs(const OpenSubgraphs& open, NameScope& scope) {
   if (scope.depth() == kMaxNesting) {
     model_.nodes[open.node].broken = true;
     loading_.faults.Add(checks::kLimitExceeded, open.node, "nesting", [] {

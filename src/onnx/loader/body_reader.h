@@ -7,9 +7,9 @@
 
 #include "onnx/loader/attribute_reader.h"
 #include "onnx/loader/loading.h"
+#include "onnx/loader/name_scope.h"
 #include "onnx/loader/op_table.h"
 #include "onnx/loader/outline.h"
-#include "onnx/loader/scope.h"
 #include "onnx/loader/tensor_reader.h"
 #include "onnx/loader/type_table.h"
 
@@ -38,12 +38,12 @@ class BodyReader {
     std::vector<OpenSubgraphs> subgraphs;
   };
 
-  GraphId ReadGraph(const GraphOutline& outline, Graph graph, Scope* outer);
-  void ReadNodes(const GraphOutline& outline, Scope& scope);
-  void ReadNode(NodeId id, Scope& scope, Postponed& postponed);
+  GraphId ReadGraph(const GraphOutline& outline, Graph graph, NameScope* outer);
+  void ReadNodes(const GraphOutline& outline, NameScope& scope);
+  void ReadNode(NodeId id, NameScope& scope, Postponed& postponed);
   OpName SplitNode(Node& node);
-  std::span<const ValueId> ReadNodeInputs(NodeId id, const Scope& scope, Postponed& postponed);
-  void ReadSubgraphs(const OpenSubgraphs& open, Scope& scope);
+  std::span<const ValueId> ReadNodeInputs(NodeId id, const NameScope& scope, Postponed& postponed);
+  void ReadSubgraphs(const OpenSubgraphs& open, NameScope& scope);
   void CheckNodeNames(IdRange<NodeId> nodes);
 
   Loading& loading_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "onnx/loader/loading.h"
+#include "onnx/loader/name_scope.h"
 #include "onnx/loader/outline.h"
-#include "onnx/loader/scope.h"
 #include "onnx/loader/tensor_reader.h"
 #include "onnx/loader/type_table.h"
 
@@ -11,7 +11,7 @@ namespace bbc::core {
 // Reads what a graph has besides its nodes.
 class GraphPorts {
  public:
-  GraphPorts(Loading& loading, const GraphOutline& outline, Scope& scope, TypeTable& types)
+  GraphPorts(Loading& loading, const GraphOutline& outline, NameScope& scope, TypeTable& types)
       : loading_(loading), model_(loading.model), outline_(outline), scope_(scope), types_(types) {}
 
   void ReadInputsAndWeights(TensorReader& tensors);  // Before the nodes.
@@ -25,7 +25,7 @@ class GraphPorts {
   Loading& loading_;
   Model& model_;
   const GraphOutline& outline_;
-  Scope& scope_;
+  NameScope& scope_;
   TypeTable& types_;
 };
 

@@ -12,9 +12,9 @@
 namespace bbc::core {
 
 // The value names of one graph while it is read. Its subgraphs are read once all are defined.
-class Scope {
+class NameScope {
  public:
-  Scope(Loading& loading, GraphId graph, Scope* outer, std::size_t expected_values);
+  NameScope(Loading& loading, GraphId graph, NameScope* outer, std::size_t expected_values);
 
   GraphId graph() const { return graph_; }
   int depth() const { return depth_; }
@@ -40,7 +40,7 @@ class Scope {
 
   Loading& loading_;
   GraphId graph_;
-  Scope* outer_;
+  NameScope* outer_;
   int depth_;
   std::size_t first_value_;
   absl::flat_hash_map<std::string_view, ValueId> names_;

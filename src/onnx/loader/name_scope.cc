@@ -1,4 +1,4 @@
-#include "onnx/loader/scope.h"
+#include "onnx/loader/name_scope.h"
 
 #include <algorithm>
 #include <utility>
@@ -22,7 +22,7 @@ std::string DescribeDefinition(const Model& model, const Value& value) {
 
 }  // namespace
 
-Scope::Scope(Loading& loading, GraphId graph, Scope* outer, std::size_t expected_values)
+NameScope::NameScope(Loading& loading, GraphId graph, NameScope* outer, std::size_t expected_values)
     : loading_(loading),
       graph_(graph),
       outer_(outer),
@@ -31,12 +31,12 @@ Scope::Scope(Loading& loading, GraphId graph, Scope* outer, std::size_t expected
   names_.reserve(expected_values);
 }
 
-ValueId Scope::AddUnbound(Value value) {
+ValueId NameScope::AddUnbound(Value value) {
   value.graph = graph_;
   return loading_.model.values.Add(value);
 }
 
-ValueId Scope::Define(Value value) {
+ValueId NameScope::Define(Value value) {
   const ValueId id = AddUnbound(value);
   ValueId earlier = std::exchange(names_[value.name], id);
   // Runtimes let the inputs and weights of a subgraph hide an outer name, but not its nodes.
@@ -45,7 +45,7 @@ ValueId Scope::Define(Value value) {
   return id;
 }
 
-void Scope::ReportClash(ValueId value, ValueId earlier) {
+void NameScope::ReportClash(ValueId value, ValueId earlier) {
   Model& model = loading_.model;
   Value& later = model.values[value];
   FaultSite site = value;
@@ -63,13 +63,13 @@ void Scope::ReportClash(ValueId value, ValueId earlier) {
   });
 }
 
-ValueId Scope::FindLocal(std::string_view name) const {
+ValueId NameScope::FindLocal(std::string_view name) const {
   const auto found = names_.find(name);
   return found == names_.end() ? ValueId() : found->second;
 }
 
-ValueId Scope::VisibleOutside(std::string_view name) const {
-  for (const Scope* inner = this; inner->outer_ != nullptr; inner = inner->outer_) {
+ValueId NameScope::VisibleOutside(std::string_view name) const {
+  for (const NameScope* inner = this; inner->outer_ != nullptr; inner = inner->outer_) {
     const ValueId id = inner->outer_->FindLocal(name);
     if (!id) continue;
     const Value& value = loading_.model.values[id];
@@ -80,8 +80,8 @@ ValueId Scope::VisibleOutside(std::string_view name) const {
   return {};
 }
 
-ValueId Scope::FindOuter(std::string_view name) {
-  for (const Scope* inner = this; inner->outer_ != nullptr; inner = inner->outer_) {
+ValueId NameScope::FindOuter(std::string_view name) {
+  for (const NameScope* inner = this; inner->outer_ != nullptr; inner = inner->outer_) {
     const ValueId id = inner->outer_->FindLocal(name);
     if (!id) continue;
     if (loading_.model.values[id].producer) {
@@ -92,7 +92,7 @@ ValueId Scope::FindOuter(std::string_view name) {
   return {};
 }
 
-ValueId Scope::Read(std::string_view name, NodeId reader) {
+ValueId NameScope::Read(std::string_view name, NodeId reader) {
   if (const ValueId local = FindLocal(name)) return local;
   if (const ValueId outer = FindOuter(name)) return outer;
   loading_.model.nodes[reader].broken = true;
@@ -103,7 +103,7 @@ ValueId Scope::Read(std::string_view name, NodeId reader) {
   return AddUnbound({.name = name});
 }
 
-ValueId Scope::ReadOutput(std::string_view name) {
+ValueId NameScope::ReadOutput(std::string_view name) {
   if (const ValueId local = FindLocal(name)) return local;
   const ValueId outer = FindOuter(name);
   if (outer && loading_.recording) return outer;
@@ -119,7 +119,7 @@ ValueId Scope::ReadOutput(std::string_view name) {
   return broken;
 }
 
-std::string Scope::SuggestionFor(std::string_view name) const {
+std::string NameScope::SuggestionFor(std::string_view name) const {
   const Model& model = loading_.model;
   const std::size_t end = std::min(model.values.size(), first_value_ + kMostSuggestionCandidates);
   std::vector<std::string_view> candidates;

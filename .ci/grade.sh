@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Grades build/bin/bbc on the suites of cases in the given folder, which is not part of the project.
+set -euo pipefail
+shared=$1
+generated=$(mktemp -d)
+trap 'rm -rf "$generated"' EXIT
+
+grade() {
+  printf '%s: ' "$(basename "$1")"
+  python "$shared/tools/grade.py" "$@"
+}
+
+grade "$shared/cases/recordings"
+grade "$shared/cases/exports" --min-exact 92 --min-complete 87 --min-caught 90
+grade "$shared/cases/as-exported" --min-exact 92 --min-complete 87 --min-caught 90
+grade "$shared/cases/reports" --min-exact 100 --min-caught 100
+grade "$shared/cases/bindings" --min-exact 100
+
+python "$shared/tools/make_conformance.py" "$generated/conformance" >/dev/null
+grade "$generated/conformance" --min-exact 99.5
+for group in bad scale; do
+  python "$shared/tools/make_stress.py" "$generated/$group" "$group" >/dev/null
+  grade "$generated/$group"
+done

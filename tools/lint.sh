@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# What `./dev lint` runs. The compiler's own warnings are errors in `./dev build`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+
+files '*.cc' '*.h' | xargs -0 clang-format --dry-run --Werror
+files '*.sh' dev .ci/run | xargs -0 shellcheck
+ruff format --quiet --check
+ruff check --quiet
+mypy --no-error-summary
+run-clang-tidy -quiet -hide-progress -p build -j "$(nproc)" -config-file .clang-tidy '(?<!\.pb\.cc)$(?<!proto_cxx\.cxx)'
+# These two are not part of the build.
+files 'examples/*.cc' 'tests/fuzz/*.cc' |
+  xargs -0 -I FILE clang-tidy --quiet FILE -- -std=c++20 -Iinclude -Isrc -isystem .deps/include

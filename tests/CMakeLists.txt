@@ -17,3 +17,5 @@ endforeach()
 target_link_libraries(rules_test PRIVATE bbc_driver)
 add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:bbc>
                               -P ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports_test.cmake)
+
+add_subdirectory(bench)

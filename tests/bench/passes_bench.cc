@@ -1,0 +1,80 @@
+// Times bbc and libonnx on each model given, in one process and from bytes to bytes. Each stage is
+// a counter, in milliseconds.
+
+#include <chrono>
+#include <exception>
+#include <fstream>
+#include <iterator>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "bbc/bbc.h"
+#include "benchmark/benchmark.h"
+#include "onnx/checker.h"
+#include "onnx/shape_inference/implementation.h"
+
+namespace {
+
+void Count(benchmark::State& state, std::string_view stage, std::chrono::nanoseconds elapsed) {
+  benchmark::Counter& counter = state.counters[std::string(stage)];
+  counter.flags = benchmark::Counter::kAvgIterations;
+  counter.value += std::chrono::duration<double, std::milli>(elapsed).count();
+}
+
+class PassTimer final : public bbc::Observer {
+ public:
+  explicit PassTimer(benchmark::State& state) : state_(state) {}
+  void AfterPass(std::string_view pass, std::chrono::nanoseconds elapsed) override {
+    Count(state_, pass, elapsed);
+  }
+
+ private:
+  benchmark::State& state_;
+};
+
+void RunBbc(benchmark::State& state, const std::string& path, const std::string& bytes) {
+  const bbc::Compiler compiler;
+  const bbc::Observers timer = {std::make_shared<PassTimer>(state)};
+  while (state.KeepRunning()) {
+    if (!compiler.CompileBytes(bytes, path, timer).ArtifactBytes()) {
+      state.SkipWithError("the model has errors");
+    }
+  }
+}
+
+void RunLibonnx(benchmark::State& state, const std::string& bytes) {
+  const auto timed = [&](std::string_view stage, const auto& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    Count(state, stage, std::chrono::steady_clock::now() - start);
+  };
+  while (state.KeepRunning()) {
+    try {
+      // An arena is protobuf's fastest way to parse and to free.
+      google::protobuf::Arena arena;
+      auto& model = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
+      timed("parse", [&] { benchmark::DoNotOptimize(model.ParseFromString(bytes)); });
+      timed("check_model", [&] { onnx::checker::check_model(model); });
+      timed("InferShapes", [&] { onnx::shape_inference::InferShapes(model); });
+      timed("serialise", [&] { benchmark::DoNotOptimize(model.SerializeAsString()); });
+    } catch (const std::exception& error) {
+      state.SkipWithError(error.what());
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  for (int i = 1; i < argc; ++i) {
+    const std::string path = argv[i];
+    std::ifstream file(path, std::ios::binary);
+    const std::string bytes(std::istreambuf_iterator<char>(file), {});
+    benchmark::RegisterBenchmark("bbc/" + path, RunBbc, path, bytes)->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("libonnx/" + path, RunLibonnx, bytes)
+        ->Unit(benchmark::kMillisecond);
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,147 @@
+"""Times bbc beside other tools. Each figure is a median, and rivals take turns."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = HERE.parent.parent / "build" / "bin"
+BBC = PROGRAMS / "bbc"
+FULL_CHECK = "import onnx, sys; onnx.checker.check_model(sys.argv[1], full_check=True)"
+SLOT_BINDINGS = {"slots": [{"name": "cpu", "role": "Backend", "storage": {"tensor": "tensor.f32"}}]}
+STAGES = {
+    "bbc": ["load", "refine-slots", "propagate", "solve", "validate", "emit"],
+    "libonnx": ["parse", "check_model", "InferShapes", "serialise"],
+}
+
+Command = list[str | Path]
+
+
+@dataclass
+class Cost:
+    milliseconds: float
+    mebibytes: float
+
+    def __str__(self) -> str:
+        return f"{self.milliseconds:,.1f} ms, {self.mebibytes:,.0f} MiB"
+
+
+def run_once(command: Command) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return Cost(1000 * (time.perf_counter() - start), usage.ru_maxrss / 1024)
+
+
+def race(rounds: int, *commands: Command) -> list[Cost]:
+    results = [[run_once(command) for command in commands] for _ in range(rounds)]
+    return [
+        Cost(statistics.median(c.milliseconds for c in costs), max(c.mebibytes for c in costs))
+        for costs in zip(*results, strict=True)
+    ]
+
+
+def report(work: str, ours: Cost, rival: str, theirs: Cost) -> None:
+    ratio = theirs.milliseconds / ours.milliseconds
+    print(f"{work}: {ours}; {rival}: {theirs}; {ratio:.2f}x faster", flush=True)
+
+
+def generate(folder: Path, kind: str, size: int) -> Path:
+    # In a process of its own, since a child's peak memory starts at its parent's.
+    file = folder / f"{kind}-{size}.onnx"
+    if not file.exists():
+        subprocess.run([sys.executable, HERE / "models.py", kind, str(size), file], check=True)
+    return file
+
+
+def time_in_process(model: Path) -> None:
+    command: Command = [
+        PROGRAMS / "bbc_bench",
+        "--benchmark_format=json",
+        "--benchmark_repetitions=15",
+        "--benchmark_min_time=0.1s",
+        "--benchmark_enable_random_interleaving",
+        model,
+    ]
+    runs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["benchmarks"]
+    totals = {}
+    for tool, stages in STAGES.items():
+        own = [run for run in runs if run["name"].startswith(f"{tool}/")]
+        median = next((run for run in own if run.get("aggregate_name") == "median"), None)
+        if median is None:
+            print(f"  {tool} fails: {own[0]['error_message']!r}")
+            continue
+        totals[tool] = median["real_time"]
+        parts = ", ".join(f"{stage} {median[stage]:.2f}" for stage in stages)
+        print(f"  {tool}, bytes to bytes: {totals[tool]:.2f} ms ({parts})")
+    if totals.keys() == STAGES.keys():
+        print(f"  in process: {totals['libonnx'] / totals['bbc']:.2f}x faster")
+
+
+def time_model(model: Path, folder: Path) -> None:
+    print(model.name)
+    time_in_process(model)
+    output = folder / "typed.onnx"
+    peer: Command = [sys.executable, "-m", "onnxruntime.tools.symbolic_shape_infer", "--auto_merge"]
+    try:
+        ours, theirs = race(
+            7, [BBC, "compile", model, "-o", output], [*peer, "--input", model, "--output", output]
+        )
+        report("  compile", ours, "symbolic_shape_infer", theirs)
+    except subprocess.CalledProcessError as error:
+        print(f"  {'bbc' if error.cmd[0] == BBC else 'symbolic_shape_infer'} fails")
+
+
+def time_large_models(folder: Path) -> None:
+    chain, weights = generate(folder, "chain", 1_000_000), generate(folder, "weights", 64)
+    for name, model in (("1,000,000 nodes", chain), ("1 GiB of weights", weights)):
+        ours, theirs = race(3, [BBC, "check", model], [sys.executable, "-c", FULL_CHECK, model])
+        report(f"check of {name}", ours, "ONNX's full check", theirs)
+    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', weights, folder / "copy.onnx"]
+    ours, theirs = race(5, [BBC, "compile", weights, "-o", folder / "typed.onnx"], copy)
+    report("compile of 1 GiB of weights", ours, "cp and sync", theirs)
+
+
+def time_growth(folder: Path) -> None:
+    spec = folder / "spec.json"
+    spec.write_text(json.dumps(SLOT_BINDINGS))
+    sizes = {
+        "chain": 100_000,
+        "transformer": 32,
+        "functions": 10_000,
+        "inputs": 10_000,
+        "slots": 50_000,
+    }
+    for kind, size in sizes.items():
+        check: Command = [BBC, "check", "--bindings", spec] if kind == "slots" else [BBC, "check"]
+        small, large = race(7, *([*check, generate(folder, kind, n)] for n in (size, 10 * size)))
+        growth = large.milliseconds / small.milliseconds
+        print(f"{kind} of {size:,}: {small}; ten times that: {large}; {growth:.1f}x the time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="more models to time")
+    parser.add_argument("--quick", action="store_true", help="leave out the very large models")
+    arguments = parser.parse_args()
+    # Beside the build, because a temporary folder may be in memory, where syncing is free.
+    with tempfile.TemporaryDirectory(dir=PROGRAMS.parent) as name:
+        folder = Path(name)
+        for model in [generate(folder, "transformer", 32), *arguments.models]:
+            time_model(model, folder)
+        if not arguments.quick:
+            time_large_models(folder)
+            time_growth(folder)
+
+
+if __name__ == "__main__":
+    main()

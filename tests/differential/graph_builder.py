@@ -16,6 +16,11 @@ class NoOperandError(Exception):
     """The graph has no value that suits a step."""
 
 
+def names_used(nodes):
+    inner = [attribute.g.node for node in nodes for attribute in node.attribute]
+    return {name for node in nodes for name in node.input}.union(*map(names_used, inner))
+
+
 class GraphBuilder:
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -24,6 +29,8 @@ class GraphBuilder:
         self.sizes = {name: self.random.choice([2, 3, 4, 4, 6, 7]) for name in "ABC"}
         self.nodes = []
         self._weights = []
+        self._functions = []
+        self._in_function = False
         self._names = 0
         self._inputs = [self._random_input(f"x{i}") for i in range(self.random.randint(1, 3))]
         self._examples = dict(make_feeds(self._model([], self._inputs, []), self.sizes))
@@ -36,8 +43,12 @@ class GraphBuilder:
     def _model(self, nodes, inputs, outputs):
         outputs = [onnx.ValueInfoProto(name=name) for name in outputs]
         graph = helper.make_graph(nodes, "random", inputs, outputs, self._weights)
-        opsets = [helper.make_opsetid("", self.opset)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+        return helper.make_model(
+            graph, opset_imports=self._opsets(), ir_version=10, functions=self._functions
+        )
+
+    def _opsets(self):
+        return [helper.make_opsetid("", self.opset), helper.make_opsetid("local", 1)]
 
     def model(self):
         used = {name for node in self.nodes for name in node.input}
@@ -50,6 +61,7 @@ class GraphBuilder:
     def attempt(self, step):
         """Keeps what `step` adds if it runs and gives a float tensor of modest size."""
         node_count, weight_count = len(self.nodes), len(self._weights)
+        function_count = len(self._functions)
         try:
             name = step(self)
             inputs = [
@@ -63,6 +75,7 @@ class GraphBuilder:
                 raise NoOperandError
         except (NoOperandError, RunError):
             del self.nodes[node_count:], self._weights[weight_count:]
+            del self._functions[function_count:]
         else:
             self._examples[name] = result[name]
             self._tensors.append(name)
@@ -83,6 +96,8 @@ class GraphBuilder:
             return value or ""
         array = np.asarray(value)
         array = array.astype(np.float32) if array.dtype == np.float64 else array
+        if self._in_function:
+            return self.op("Constant", value=numpy_helper.from_array(array))
         self._weights.append(numpy_helper.from_array(array, self.name()))
         return self._weights[-1].name
 
@@ -98,6 +113,21 @@ class GraphBuilder:
             return helper.make_graph(self.nodes, self.name(), *declare)
         finally:
             self.nodes = outer
+
+    def function(self, build):
+        """Makes a local function of a step. Gives its name and the tensors that the step used."""
+        outer, self.nodes, self._in_function = self.nodes, [], True
+        try:
+            result = build(self)
+            inputs = [name for name in self._tensors if name in names_used(self.nodes)]
+            self._functions.append(
+                helper.make_function(
+                    "local", f"F{self.name()}", inputs, [result], self.nodes, self._opsets()
+                )
+            )
+            return self._functions[-1].name, inputs
+        finally:
+            self.nodes, self._in_function = outer, False
 
     def shape(self, tensor):
         return self._examples[tensor].shape

@@ -1,10 +1,9 @@
 """The steps that random graphs are made of. Each adds some nodes and gives a float tensor."""
 
 import numpy as np
-from graph_builder import GraphBuilder
 from onnx import TensorProto
 
-FLOAT, INT64, BOOL = TensorProto.FLOAT, TensorProto.INT64, TensorProto.BOOL
+FLOAT, INT64 = TensorProto.FLOAT, TensorProto.INT64
 NO_LIMIT = 2**63 - 1
 STEPS = []
 
@@ -15,15 +14,6 @@ def step(weight=1):
         return function
 
     return register
-
-
-def random_graph(seed):
-    """A model, and input sizes at which it runs."""
-    g = GraphBuilder(seed)
-    for _ in range(g.random.randint(4, 12)):
-        g.attempt(g.random.choice(STEPS))
-    g.attempt(unary)
-    return g.model(), g.sizes
 
 
 @step()
@@ -217,45 +207,37 @@ def from_data(g):
             return g.op(kind, x)
 
 
-@step()
-def sequence(g):
+@step(2)
+def indexing(g):
     x = g.tensor()
-    if g.chance(0.5):
-        parts = g.op("SplitToSequence", x, axis=g.axis(x))
-    else:
-        parts = g.op("SequenceConstruct", x, g.tensor())
-    if g.chance(0.5):
-        return g.op("SequenceAt", parts, g.pick(0, 1, -1))
-    return g.op("ConcatFromSequence", parts, axis=g.axis(x), new_axis=g.pick(0, 1))
+    axis = g.axis(x)
+    like = g.tensor(lambda shape: len(shape) == g.rank(x))
+    indices = g.op("Cast", g.op("Less", like, like), to=INT64)
+    match g.pick("GatherElements", "ScatterElements", "GatherND", "OneHot", "Trilu"):
+        case "GatherElements":
+            return g.op("GatherElements", x, indices, axis=axis)
+        case "ScatterElements":
+            return g.op("ScatterElements", x, indices, like, axis=axis)
+        case "GatherND":
+            return g.op("GatherND", x, g.op("Unsqueeze", indices, [-1]))
+        case "OneHot":
+            return g.op("OneHot", indices, g.size(1), [0.0, 1.0], axis=axis)
+        case kind:
+            return g.op(kind, x)
 
 
-@step(2)
-def branch(g):
-    def body():
-        inner = g.pick(unary, broadcast, layout, gather, from_sizes)
-        return g.subgraph([], lambda: [(inner(g), FLOAT)])
-
-    test = g.op(g.pick("Less", "Equal", "Greater"), g.size(1), g.pick([1], [4], g.size(0)))
-    return g.op("If", test, then_branch=body(), else_branch=body())
-
-
-@step(2)
-def loop(g):
-    x, count, going, carried = g.tensor(), g.name(), g.name(), g.name()
-
-    def iteration():
-        match g.pick("same", "grow", "shrink"):
-            case "same":
-                following = g.op("Add", carried, g.tensor())
-            case "grow":
-                following = g.op("Concat", carried, x, axis=g.axis(x))
-            case "shrink":
-                following = g.op("Slice", carried, [1], [NO_LIMIT], [g.axis(x)])
-        again = g.op("Less", count, 2) if g.chance(0.2) else going
-        return [(again, BOOL), (following, FLOAT), (x, FLOAT)]
-
-    body = g.subgraph([(count, INT64), (going, BOOL), (carried, FLOAT)], iteration)
-    for scalar in body.input[:2]:
-        scalar.type.tensor_type.shape.SetInParent()
-    trips = g.pick(0, 1, 3, g.scalar(g.op("Min", g.size(1), [5])))
-    return g.pick(*g.op("Loop", trips, True, x, body=body, outputs=2))
+@step()
+def layer(g):
+    x = g.tensor(lambda shape: len(shape) >= 2)
+    channels, width = np.ones(g.shape(x)[1]), g.shape(x)[-1]
+    match g.pick("Layer", "Batch", "Instance", "PRelu", "GRU"):
+        case "Layer":
+            return g.op("LayerNormalization", x, np.ones(width))
+        case "Batch":
+            return g.op("BatchNormalization", x, *[channels] * 4)
+        case "Instance":
+            return g.op("InstanceNormalization", x, channels, channels)
+        case "PRelu":
+            return g.op("PRelu", x, np.ones(width))
+        case kind:
+            return g.op(kind, x, np.ones([1, 6, width]), np.ones([1, 6, 2]), hidden_size=2)

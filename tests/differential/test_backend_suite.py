@@ -4,7 +4,6 @@ from pathlib import Path
 
 import onnx
 import pytest
-from onnx import numpy_helper
 
 from tools.compare import analysers
 from tools.compare.claims import Claims
@@ -54,6 +53,6 @@ def test_claims_match_the_stored_outputs(case, free_sizes, tmp_path):
     claims = Claims(analysers.bbc(tmp_path / "model.onnx"))
     claims.judge_run(
         {name: tuple(tensor.dims) for name, tensor in inputs.items()},
-        {name: numpy_helper.to_array(tensor) for name, tensor in outputs.items()},
+        {name: (tensor.data_type, tuple(tensor.dims)) for name, tensor in outputs.items()},
     )
     assert claims.score.falsehoods == []

@@ -1,11 +1,14 @@
 """The checks themselves notice each kind of false claim."""
 
-import numpy as np
+import os
+import signal
+
 import onnx.parser
 import pytest
 
 from tools.compare.claims import Claims
 from tools.compare.formulas import evaluate
+from tools.compare.isolation import map_isolated
 
 
 def judged(output, **metadata):
@@ -15,7 +18,7 @@ def judged(output, **metadata):
     )
     onnx.helper.set_model_props(model, {f"bbc.{key}": text for key, text in metadata.items()})
     claims = Claims(model)
-    claims.judge_run({"x": (3,)}, {"y": np.zeros((3, 4), np.float32)})
+    claims.judge_run({"x": (3,)}, {"y": (onnx.TensorProto.FLOAT, (3, 4))})
     return claims.score
 
 
@@ -47,3 +50,12 @@ def test_formulas_in_each_tools_spelling():
     assert evaluate("(n + 31)//32", {"n": 33}) == evaluate("ceiling(n/32)", {"n": 33}) == 2
     assert evaluate("n == 0 or 6 % n == 0", {"n": 0}) is True
     assert evaluate("n.real", {"n": 1}) is None
+
+
+def test_a_crash_costs_one_run_only():
+    def work(item):
+        if item == 2:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item
+
+    assert map_isolated(work, [1, 2, 3]) == [1, None, 3]

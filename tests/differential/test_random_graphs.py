@@ -5,7 +5,7 @@ import random
 
 import onnx
 import pytest
-from graph_steps import random_graph
+from random_graphs import random_graph
 
 from tools.compare import analysers
 from tools.compare.trial import PRIMES, Trial, choose_sizes
@@ -27,5 +27,5 @@ def test_all_claims_are_true(seed, tmp_path):
     model, example = random_graph(seed)
     onnx.save(model, tmp_path / "model.onnx")
     trial = Trial(model, analysers.bbc(tmp_path / "model.onnx"))
-    trial.run(sizes_to_try(seed, model, example, trial.claims))
+    trial.run(list(sizes_to_try(seed, model, example, trial.claims)))
     assert trial.claims.score.falsehoods + trial.differences == [], onnx.printer.to_text(model)

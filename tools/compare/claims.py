@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import onnx
 
-from tools.compare.execution import Tensors, input_shapes
+from tools.compare.execution import Types, input_shapes
 from tools.compare.formulas import evaluate
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -59,7 +59,7 @@ class Claims:
         self.score.failing_sizes += 1
         self.score.caught += bool(self.unmet(self.requires, inputs))
 
-    def judge_run(self, inputs: Shapes, values: Tensors) -> None:
+    def judge_run(self, inputs: Shapes, values: Types) -> None:
         """A run outside the stated assumptions proves nothing."""
         if self.unmet(self.assumes, inputs):
             return
@@ -68,14 +68,13 @@ class Claims:
             self.score.false_alarms.append(f"requires {unmet[0]}, yet runs at {sizes}")
             return
         own_symbols: dict[str, int] = {}
-        for name, value in values.items():
+        for name, (element_type, shape) in values.items():
             self.score.values.add(name)
             claim = self._types.get(name, onnx.TypeProto())
-            element_type = onnx.helper.np_dtype_to_tensor_dtype(value.dtype)
             try:
-                exact = _is_exact(claim, element_type, value.shape, sizes, own_symbols)
+                exact = _is_exact(claim, element_type, shape, sizes, own_symbols)
             except _ContradictionError as error:
-                self.score.wrong.setdefault(name, f"{error}, but is {list(value.shape)} at {sizes}")
+                self.score.wrong.setdefault(name, f"{error}, but is {list(shape)} at {sizes}")
                 exact = False
             if not exact:
                 self.score.inexact.add(name)

@@ -1,6 +1,6 @@
 """Where ONNX Runtime is known to depart from the ONNX specification. Such runs are not judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from tools.compare.execution import Tensors
 
 @dataclass(frozen=True)
 class Step:
-    """One node as it ran. An input that is left out, or not a tensor, is missing from `inputs`."""
+    """One node as it ran. An input that is left out is missing from `inputs`."""
 
     node: onnx.NodeProto
     inputs: dict[int, NDArray[Any]]
@@ -22,13 +22,30 @@ class Step:
         return onnx.helper.get_attribute_value(found[0]) if found else default
 
 
-DIVERGENCES: dict[str, Callable[[Step], bool]] = {}
+def _reduces_nothing(step: Step) -> bool:
+    """Given an empty tensor, it ignores negative axes."""
+    axes = step.inputs.get(1, step.attribute("axes", [step.attribute("axis", 0)]))
+    return step.inputs[0].size == 0 and any(axis < 0 for axis in axes)
+
+
+_DIVERGENCES: dict[str, Callable[[Step], bool]] = {
+    "ArgMax": _reduces_nothing,
+    "ReduceSum": _reduces_nothing,
+}
+
+
+def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            yield from _nodes(attribute.g)
 
 
 def diverges(model: onnx.ModelProto, values: Tensors) -> bool:
+    """Values made in subgraphs are not seen. They may be empty if any other value is."""
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
-    for node in model.graph.node:
-        if node.op_type not in DIVERGENCES:
+    for node in _nodes(model.graph):
+        if node.op_type not in _DIVERGENCES:
             continue
         inputs = {}
         for index, name in enumerate(node.input):
@@ -36,6 +53,9 @@ def diverges(model: onnx.ModelProto, values: Tensors) -> bool:
                 inputs[index] = values[name]
             elif name in stored and not stored[name].external_data:
                 inputs[index] = onnx.numpy_helper.to_array(stored[name])
-        if 0 in inputs and DIVERGENCES[node.op_type](Step(node, inputs)):
+        if len(inputs) == sum(map(bool, node.input)):
+            if _DIVERGENCES[node.op_type](Step(node, inputs)):
+                return True
+        elif any(value.size == 0 for value in values.values()):
             return True
     return False

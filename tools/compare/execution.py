@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 from tools.compare.formulas import Sizes
 
 Tensors = Mapping[str, NDArray[Any]]
+# Element type and shape.
+Types = Mapping[str, tuple[int, tuple[int, ...]]]
 # A number, or the name of a free size.
 InputShapes = dict[str, list[int | str]]
 
 _FATAL_ONLY = 4
+_MOST_SETTINGS = 4
 
 
 class RunError(Exception):
@@ -47,17 +50,30 @@ def shapes_at(shapes: InputShapes, sizes: Sizes) -> dict[str, tuple[int, ...]]:
     }
 
 
+def _is_setting(value: onnx.ValueInfoProto) -> bool:
+    dims = value.type.tensor_type.shape.dim
+    return len(dims) <= 1 and all(0 < dim.dim_value <= _MOST_SETTINGS for dim in dims)
+
+
 def make_feeds(model: onnx.ModelProto, sizes: Sizes) -> Tensors:
-    """Floats are random. All else is 1, which serves as a token, a position and a mask."""
+    """Floats are random. All else is 1: a token, a position, a mask, or a setting such as a speed."""
     random = np.random.default_rng(0)
     shapes = shapes_at(input_shapes(model), sizes)
     feeds = {}
     for value in fed_inputs(model):
         dtype = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type)
         shape = shapes[value.name]
-        data = random.standard_normal(shape) if dtype.kind == "f" else np.ones(shape)
+        is_data = dtype.kind == "f" and not _is_setting(value)
+        data = random.standard_normal(shape) if is_data else np.ones(shape)
         feeds[value.name] = np.asarray(data).astype(dtype)
     return feeds
+
+
+def types_of(values: Tensors) -> Types:
+    return {
+        name: (onnx.helper.np_dtype_to_tensor_dtype(value.dtype), value.shape)
+        for name, value in values.items()
+    }
 
 
 def copy_of(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -91,6 +107,7 @@ class Runner:
     """`folder` holds the model's external weights."""
 
     def __init__(self, model: onnx.ModelProto, folder: Path | None = None) -> None:
+        onnxruntime.set_seed(0)
         options = onnxruntime.SessionOptions()
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = 1

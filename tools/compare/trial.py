@@ -2,11 +2,13 @@
 
 import math
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx.inliner
 
 from tools.compare.claims import Claims
 from tools.compare.divergences import diverges
@@ -14,13 +16,15 @@ from tools.compare.execution import (
     InputShapes,
     RunError,
     Runner,
-    Tensors,
+    Types,
     input_shapes,
     make_feeds,
     shapes_at,
+    types_of,
     with_all_outputs,
 )
 from tools.compare.formulas import Sizes
+from tools.compare.isolation import map_isolated
 
 PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 # Where requirements rule out small sizes: images, audio and sums of lengths.
@@ -54,6 +58,12 @@ def choose_sizes(model: onnx.ModelProto, claims: Claims, fixed: Sizes) -> list[S
     return list({tuple(sizes.items()): sizes for sizes in chosen}.values())
 
 
+@dataclass(frozen=True)
+class _Outcome:
+    types: Types | None  # None if the model fails.
+    differences: list[str]
+
+
 class Trial:
     """A model and bbc's artifact for it, ready to run. `folder` holds their external weights."""
 
@@ -63,36 +73,43 @@ class Trial:
         self.runs = 0
         self.differences: list[str] = []
         self.claims = Claims(artifact)
-        self._model = model
-        self._runner = Runner(with_all_outputs(model), folder)
+        # Inlined, the values of functions are seen too.
+        self._model = onnx.inliner.inline_local_functions(model) if model.functions else model
+        self._names = {name for node in model.graph.node for name in node.output}
+        self._runner = Runner(with_all_outputs(self._model), folder)
         self._artifact = Runner(artifact, folder)
 
-    def run(self, all_sizes: Iterable[Sizes], others: Sequence[Claims] = ()) -> None:
-        for sizes in all_sizes:
-            feeds = make_feeds(self._model, sizes)
-            inputs = {name: feed.shape for name, feed in feeds.items()}
-            try:
-                values = self._runner.run(feeds)
-            except RunError:
-                for claims in (self.claims, *others):
-                    claims.judge_failure(inputs)
+    def run(self, all_sizes: Sequence[Sizes], others: Sequence[Claims] = ()) -> None:
+        """All tools are judged on the same runs."""
+        for sizes, outcome in zip(all_sizes, map_isolated(self._observe, all_sizes), strict=True):
+            inputs = shapes_at(input_shapes(self._model), sizes)
+            if outcome is None or self.claims.unmet(self.claims.assumes, inputs):
                 continue
-            # All tools are judged on the same runs.
-            if self.claims.unmet(self.claims.assumes, inputs):
-                continue
-            if diverges(self._model, {**feeds, **values}):
-                continue
-            self.runs += 1
+            self.runs += outcome.types is not None
+            self.differences += outcome.differences
             for claims in (self.claims, *others):
-                claims.judge_run(inputs, values)
-            self._compare_outputs(feeds, values, sizes)
+                if outcome.types is None:
+                    claims.judge_failure(inputs)
+                else:
+                    claims.judge_run(inputs, outcome.types)
 
-    def _compare_outputs(self, feeds: Tensors, values: Tensors, sizes: Sizes) -> None:
+    def _observe(self, sizes: Sizes) -> _Outcome | None:
+        """None for a run that cannot be trusted."""
+        feeds = make_feeds(self._model, sizes)
         try:
-            outputs = self._artifact.run(feeds)
+            values = self._runner.run(feeds)
+        except RunError:
+            return _Outcome(None, [])
+        if diverges(self._model, {**feeds, **values}):
+            return None
+        try:
+            differences = [
+                f"the artifact gives another {name} at {sizes}"
+                for name, output in self._artifact.run(feeds).items()
+                if not np.array_equal(output, values[name], equal_nan=output.dtype.kind == "f")
+            ]
         except RunError as error:
-            self.differences.append(f"the artifact fails at {sizes}: {error}")
-            return
-        for name, output in outputs.items():
-            if not np.array_equal(output, values[name], equal_nan=output.dtype.kind == "f"):
-                self.differences.append(f"the artifact gives another {name} at {sizes}")
+            differences = [f"the artifact fails at {sizes}: {error}"]
+        return _Outcome(
+            types_of({k: v for k, v in values.items() if k in self._names}), differences
+        )

@@ -1,0 +1,107 @@
+"""Whole random graphs: the tensor steps, and those that nest them in control flow and functions."""
+
+from graph_builder import GraphBuilder
+from graph_steps import FLOAT, INT64, NO_LIMIT, STEPS, step, unary
+from onnx import TensorProto
+
+BOOL = TensorProto.BOOL
+TENSOR_STEPS = tuple(STEPS)
+
+
+def random_graph(seed):
+    """A model, and input sizes at which it runs."""
+    g = GraphBuilder(seed)
+    for _ in range(g.random.randint(4, 12)):
+        g.attempt(g.random.choice(STEPS))
+    g.attempt(unary)
+    return g.model(), g.sizes
+
+
+@step(2)
+def sequence(g):
+    x = g.tensor()
+    if g.chance(0.5):
+        parts = g.op("SplitToSequence", x, g.pick(None, 2, g.scalar(g.size(0))), axis=g.axis(x))
+    else:
+        parts = g.op("SequenceConstruct", x, g.tensor())
+    if g.chance(0.3):
+        parts = g.op("SequenceInsert", parts, g.tensor(), g.pick(None, 0, -1))
+    if g.chance(0.2):
+        parts = g.op("SequenceErase", parts, g.pick(None, 0, 1))
+    if g.chance(0.5):
+        return g.op("SequenceAt", parts, g.pick(0, 1, -1))
+    return g.op("ConcatFromSequence", parts, axis=g.axis(x), new_axis=g.pick(0, 1))
+
+
+@step(2)
+def branch(g):
+    def body():
+        inner = g.random.choice(TENSOR_STEPS)
+        return g.subgraph([], lambda: [(inner(g), FLOAT)])
+
+    test = g.op(g.pick("Less", "Equal", "Greater"), g.size(1), g.pick([1], [4], g.size(0)))
+    if g.chance(0.3):
+        test = g.op("Less", g.op("ReduceSum", g.tensor(), keepdims=0), 0.0)
+    return g.op("If", test, then_branch=body(), else_branch=body())
+
+
+@step(2)
+def loop(g):
+    x, count, going, carried = g.tensor(), g.name(), g.name(), g.name()
+
+    def iteration():
+        match g.pick("same", "grow", "shrink"):
+            case "same":
+                following = g.op("Add", carried, g.tensor())
+            case "grow":
+                following = g.op("Concat", carried, x, axis=g.axis(x))
+            case "shrink":
+                following = g.op("Slice", carried, [1], [NO_LIMIT], [g.axis(x)])
+        again = g.op("Less", count, 2) if g.chance(0.2) else going
+        match g.pick("fixed", "row", "step"):
+            case "fixed":
+                seen = x
+            case "row":
+                seen = g.op("Gather", x, count, axis=g.axis(x))
+            case "step":
+                seen = g.random.choice(TENSOR_STEPS)(g)
+        return [(again, BOOL), (following, FLOAT), (seen, FLOAT)]
+
+    body = g.subgraph([(count, INT64), (going, BOOL), (carried, FLOAT)], iteration)
+    for scalar in body.input[:2]:
+        scalar.type.tensor_type.shape.SetInParent()
+    trips = g.pick(0, 1, 3, g.scalar(g.op("Min", g.size(1), [5])))
+    return g.pick(*g.op("Loop", trips, True, x, body=body, outputs=2))
+
+
+@step(2)
+def scan(g):
+    x, carried, item = g.tensor(), g.name(), g.name()
+    axis = g.axis(x)
+
+    def iteration():
+        seen = g.pick(item, g.op("Mul", item, g.tensor(lambda _: True)))
+        return [(g.op("Add", carried, item), FLOAT), (seen, FLOAT)]
+
+    results = g.op(
+        "Scan",
+        g.op("ReduceSum", g.pick(x, g.tensor()), [axis], keepdims=0),
+        x,
+        body=g.subgraph([(carried, FLOAT), (item, FLOAT)], iteration),
+        num_scan_inputs=1,
+        scan_input_axes=[axis],
+        scan_output_axes=[g.pick(0, -1)],
+        outputs=2,
+    )
+    return g.pick(*results)
+
+
+@step(3)
+def call(g):
+    """The second call has other operands, and so another signature."""
+    name, operands = g.function(g.random.choice([*TENSOR_STEPS, *[branch, loop, sequence] * 3]))
+    first = g.op(name, *operands, domain="local")
+    if g.chance(0.4):
+        return first
+    others = [g.tensor(lambda shape, x=x: len(shape) == g.rank(x)) for x in operands]
+    return g.op(name, *others, domain="local")

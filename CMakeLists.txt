@@ -22,6 +22,10 @@ find_package(Threads REQUIRED)
 
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC takes the spare capacity of an absl::InlinedVector for data that is read unset.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
+endif()
 if(BBC_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -2,7 +2,29 @@
 
 #include <algorithm>
 
+#include "fmt/format.h"
+
 namespace bbc::core {
+namespace {
+
+constexpr int kMaxNamedRepeats = 4;
+
+const std::string& NameOfPlace(const Place& place) {
+  return place.node.empty() ? place.value : place.node;
+}
+
+void NameRepeat(Diagnostic& first, const Place& repeat) {
+  constexpr std::string_view kLead = "also at ";
+  const std::string& name = NameOfPlace(repeat);
+  if (name.empty() || name == NameOfPlace(first.place)) return;
+  if (first.notes.empty() || !first.notes.back().starts_with(kLead)) {
+    first.notes.push_back(fmt::format("{}`{}`", kLead, name));
+  } else {
+    first.notes.back() += fmt::format(", `{}`", name);
+  }
+}
+
+}  // namespace
 
 void Findings::Report(const Check& check, Diagnostic diagnostic) {
   diagnostic.name = check.name;
@@ -14,7 +36,9 @@ void Findings::ReportOnce(const Check& check, std::string_view cause,
                           absl::FunctionRef<Diagnostic()> build) {
   auto& firsts = first_by_cause_[&check];
   if (const auto first = firsts.find(cause); first != firsts.end()) {
-    ++diagnostics_[first->second].count;
+    if (diagnostics_[first->second].count++ <= kMaxNamedRepeats) {
+      NameRepeat(diagnostics_[first->second], build().place);
+    }
     return;
   }
   Report(check, build());

@@ -17,7 +17,7 @@ class Findings {
   // Fills in the name and level.
   void Report(const Check& check, Diagnostic diagnostic);
 
-  // Reports under one check and `cause` collapse into the first, with a count; only it is built.
+  // Reports under one check and `cause` collapse into the first, with a count and a few names.
   void ReportOnce(const Check& check, std::string_view cause,
                   absl::FunctionRef<Diagnostic()> build);
 

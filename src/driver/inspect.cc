@@ -98,7 +98,9 @@ class UnknownTracer {
     }
     const auto given = solution_.first_unknowns.find(value.producer);
     if (given != solution_.first_unknowns.end()) return std::string(given->second);
-    return HasOpenType(id) ? "nothing settles its type" : "its shape could not be derived";
+    if (HasOpenType(id)) return "nothing settles its type";
+    return model_.is_recording() ? "a recording does not give its shape"
+                                 : "its shape could not be derived";
   }
 
   std::string InputReason(ValueId id) const {

@@ -67,13 +67,22 @@ std::string BindingHelp(DimEnv& env, Cond requirement, const BoundDims& bound) {
   }
   if (limits.max && requirement == Le(dim, *limits.max)) {
     const std::int64_t from = range.fixed() || range.min > *limits.max ? 1 : range.min;
-    return fmt::format("bind `{}` to {}..{}, or export the model with a larger table or limit",
+    return fmt::format("bind `{}` to {}..{}, or export with a higher limit, such as a larger table",
                        name, from, *limits.max);
   }
   if (requirement == Ge(dim, least)) {
     return fmt::format("bind `{}` to {} or more, and pad smaller inputs", name, least);
   }
   return other;
+}
+
+// "`sequence` is 137", with the line of the spec that says so.
+std::string BoundFact(std::string_view name, const DimSpec& range, std::int64_t size) {
+  const std::string site =
+      range.place.line > 0 ? fmt::format(" in {}:{}", range.place.file, range.place.line) : "";
+  if (range.fixed()) return fmt::format("`{}` is {}{}", name, size, site);
+  return fmt::format("`{}` may be {} (it is bound to {}..{}{})", name, size, range.min, range.max,
+                     site);
 }
 
 Violation Describe(const SizeCondition& requirement, const Witness& sizes, const BoundDims& bound,
@@ -86,9 +95,7 @@ Violation Describe(const SizeCondition& requirement, const Witness& sizes, const
     if (!bound.contains(symbol) || !std::ranges::binary_search(named, symbol)) continue;
     const auto& [name, range] = *bound.at(symbol);
     violation.sizes.emplace(name, size);
-    facts.push_back(range.fixed() ? fmt::format("`{}` is {}", name, size)
-                                  : fmt::format("`{}` may be {} (it is bound to {}..{})", name,
-                                                size, range.min, range.max));
+    facts.push_back(BoundFact(name, range, size));
   }
   violation.message =
       fmt::format("this model needs `{}`, but {}", requirement.condition, JoinWords(facts, "and"));

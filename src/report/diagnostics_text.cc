@@ -27,16 +27,13 @@ class DiagnosticPrinter {
 
   std::string Details() const {
     std::string text;
-    if (const std::string place = DescribePlace(diagnostic_.place); !place.empty()) {
-      text += fmt::format("  {} {}\n", Paint(kBlue, "-->"), Printable(place));
-    }
+    std::string place = DescribePlace(diagnostic_.place);
+    if (diagnostic_.count > 1) place += ", and " + Counted(diagnostic_.count - 1, "more place");
+    if (!place.empty()) text += fmt::format("  {} {}\n", Paint(kBlue, "-->"), Printable(place));
     text += Excerpt();
     text += Labelled("inside", DescribePath(diagnostic_.place));
     if (diagnostic_.from) text += Labelled("from", DescribeSource(*diagnostic_.from));
     for (const std::string& note : diagnostic_.notes) text += Labelled("note", note);
-    if (diagnostic_.count > 1) {
-      text += Labelled("note", "the same goes for " + Counted(diagnostic_.count - 1, "more place"));
-    }
     return text + Labelled("help", diagnostic_.help);
   }
 

@@ -1,6 +1,7 @@
 #include "report/place.h"
 
 #include <filesystem>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
@@ -13,8 +14,9 @@ namespace {
 std::string DescribeNodeOrValue(const Place& place) {
   if (!place.node.empty()) return fmt::format("node `{}`", place.node);
   if (!place.node_index) return place.value.empty() ? "" : fmt::format("value `{}`", place.value);
-  if (place.value.empty()) return fmt::format("node #{} ({})", *place.node_index, place.op);
-  return fmt::format("node #{} (the {} that makes `{}`)", *place.node_index, place.op, place.value);
+  const std::string op = place.op.substr(place.op.rfind('.') + 1);  // Without its domain.
+  if (place.value.empty()) return fmt::format("node #{} ({})", *place.node_index, op);
+  return fmt::format("node #{} (the {} that makes `{}`)", *place.node_index, op, place.value);
 }
 
 std::string JoinPlaceParts(std::vector<std::string> parts) {
@@ -60,7 +62,11 @@ void WritePlace(JsonWriter& json, const Place& place) {
 }
 
 std::string DescribeSource(const ExportedFrom& from) {
-  std::string text = from.file;
+  // Where a package is installed says nothing about the model.
+  constexpr std::string_view kPackages = "-packages/";
+  const std::size_t packages = from.file.rfind(kPackages);
+  std::string text =
+      from.file.substr(packages == std::string::npos ? 0 : packages + kPackages.size());
   if (from.line > 0) text += fmt::format(":{}", from.line);
   if (!from.code.empty()) text += "  " + from.code;
   if (from.module.empty()) return text;

@@ -1,9 +1,12 @@
 #include "solve/provenance.h"
 
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/ascii.h"
 #include "base/text.h"
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 #include "ir/locate.h"
 #include "solve/solver.h"
 
@@ -14,6 +17,8 @@ namespace {
 constexpr int kMaxTraceSteps = 2000;
 constexpr int kMaxTracedOperands = 3;
 constexpr std::size_t kMaxNamedSteps = 3;
+constexpr std::size_t kMaxNamedLimits = 3;
+constexpr std::int64_t kMaxShownSizes = 8;
 
 // A path back from a value: the nodes that it passes, nearest first, and where it ends.
 struct Trail {
@@ -24,7 +29,7 @@ struct Trail {
 
 // Follows the best-scoring input of each producer, and arguments out of calls. 0 ends the trail.
 Trail WalkBack(const Model& model, const Frame& start, ValueId value,
-               absl::FunctionRef<int(const Frame&, ValueId)> score) {
+               absl::FunctionRef<int(const Frame&, NodeId user, ValueId)> score) {
   Trail trail{.source = value, .frame = &start};
   for (int step = 0; step < kMaxTraceSteps; ++step) {
     const NodeId producer = model.values[trail.source].producer;
@@ -33,7 +38,7 @@ Trail WalkBack(const Model& model, const Frame& start, ValueId value,
       int best = 0;
       const std::span<const ValueId> inputs = model.nodes[producer].inputs;
       for (const ValueId input : inputs.first(std::min<std::size_t>(inputs.size(), 16))) {
-        const int merit = input ? score(*trail.frame, input) : 0;
+        const int merit = input ? score(*trail.frame, producer, input) : 0;
         if (merit > best) std::tie(best, next) = std::pair(merit, input);
       }
       if (next) trail.nodes.push_back(producer);
@@ -70,6 +75,10 @@ std::string NameSource(const Model& model, ValueId value) {
                      source.name);
 }
 
+std::string_view SourceNoun(const Value& source) {
+  return source.kind == ValueKind::kWeight ? "a weight" : "an input";
+}
+
 std::string NameTypeOrigin(const Solver& solver, const TypeOrigin& origin) {
   const Model& model = solver.model;
   if (origin.shared >= 0) return solver.solution.shared_origins[origin.shared];
@@ -83,48 +92,140 @@ std::string NameTypeOrigin(const Solver& solver, const TypeOrigin& origin) {
                         : NameSource(model, origin.value);
 }
 
-// The size that sets an operand apart from the others, counting axes from the end.
-Dim TellingSize(const RuleContext& context, int input) {
-  const Shape& shape = context.InputShape(input);
-  for (int other = 0; other < std::min(context.input_count(), kMaxTracedOperands); ++other) {
-    for (int axis = -1; axis >= -shape.rank(); --axis) {
-      const Dim theirs = context.InputShape(other)[axis];
-      if (theirs.known() && theirs != shape[axis] && theirs != 1 && shape[axis] != 1) {
-        return shape[axis];
-      }
+// Whether `text` stands in the message as words of its own, outside any shape.
+bool SinglesOut(std::string_view message, std::string_view text) {
+  const auto in_word = [&](std::size_t i) {
+    return i < message.size() && (absl::ascii_isalnum(message[i]) || message[i] == '_');
+  };
+  int depth = 0;
+  for (std::size_t i = 0; i < message.size(); ++i) {
+    depth += static_cast<int>(message[i] == '[') - static_cast<int>(message[i] == ']');
+    if (depth == 0 && message.substr(i).starts_with(text) && !in_word(i - 1) &&
+        !in_word(i + text.size())) {
+      return true;
     }
+  }
+  return false;
+}
+
+// 0 and 1 are left out: in a message they mostly number axes and operands.
+Dim TellingSize(const Shape& shape, std::string_view message) {
+  for (int axis = shape.rank(); axis-- > 0;) {
+    const Dim size = shape[axis];
+    if (size.known() && size != 0 && size != 1 && SinglesOut(message, ToString(size))) return size;
   }
   return {};
 }
 
-std::string TraceShape(const RuleContext& context, int input) {
-  const Model& model = context.model();
-  const ValueId value = context.ValueAt(In(input));
-  const Shape& shape = context.InputShape(input);
-  const Dim size = TellingSize(context, input);
-  const auto shape_of = [&](const Frame& frame, ValueId each) -> const Shape& {
-    return context.solver().scopes.Current(frame[each].fact)->shape;
-  };
-  const Trail trail =
-      WalkBack(model, context.frame(), value, [&](const Frame& frame, ValueId each) {
-        const Dims& dims = shape_of(frame, each).dims();
-        const bool related = size.known() ? std::ranges::find(dims, size) != dims.end()
-                                          : shape_of(frame, each) == shape;
-        if (!related) return 0;
-        return frame[each].fact->stored ? 1 : 2;
-      });
-  const std::string_view name = model.values[value].name;
-  const Value& source = model.values[trail.source];
-  if (trail.source == value && !source.producer) {
-    return fmt::format("`{}` is {} of shape {}", name,
-                       source.kind == ValueKind::kWeight ? "a weight" : "an input", shape);
-  }
-  const std::string of_shape =
-      source.producer ? "" : fmt::format(" of shape {}", shape_of(*trail.frame, trail.source));
-  return fmt::format("`{}` has {} from {}{}{}", name,
-                     size.known() ? fmt::format("the size {}", size) : "its shape",
-                     NameSource(model, trail.source), of_shape, Through(model, trail.nodes));
+// Such a node takes its last size from its weight, even if its input happens to have it too.
+bool IsProjection(const Model& model, NodeId node) {
+  const std::string_view op = model.OpOf(node).name;
+  return op == "MatMul" || op == "Gemm" || op == "Conv";
 }
+
+// "[batch, -1]" for a short list of integers, such as the target of a Reshape; else empty.
+std::string HeldSizes(const RuleContext& context, int input) {
+  const Shape& shape = context.InputShape(input);
+  if (shape.rank() != 1 || shape[0].constant().value_or(kMaxShownSizes + 1) > kMaxShownSizes) {
+    return "";
+  }
+  std::vector<Dim> sizes;
+  for (const Element& element : context.InputContents(input).elements) {
+    if (const Dim* size = std::get_if<Dim>(&element)) sizes.push_back(*size);
+  }
+  const bool complete = !sizes.empty() && shape[0] == std::ssize(sizes);
+  return complete ? fmt::format("[{}]", fmt::join(sizes, ", ")) : "";
+}
+
+class ShapeTracer {
+ public:
+  ShapeTracer(const RuleContext& context, std::string_view message)
+      : context_(context), model_(context.model()), message_(message) {}
+
+  std::vector<std::string> Notes() && {
+    for (int i = 0; i < std::min(context_.input_count(), kMaxTracedOperands); ++i) {
+      if (context_.InputShape(i).rank() <= 0) continue;
+      const std::string sizes = i == 0 ? "" : HeldSizes(context_, i);
+      std::string note = sizes.empty() ? ShapeNote(i) : ContentsNote(i, sizes);
+      if (std::ranges::count(notes_, note) == 0) notes_.push_back(std::move(note));
+    }
+    AddLimitNotes();
+    return std::move(notes_);
+  }
+
+ private:
+  const Shape& ShapeOf(const Frame& frame, ValueId value) const {
+    return context_.solver().scopes.Current(frame[value].fact)->shape;
+  }
+
+  std::string ContentsNote(int input, std::string_view sizes) const {
+    const ValueId id = context_.ValueAt(In(input));
+    const Value& value = model_.values[id];
+    return value.producer
+               ? fmt::format("`{}` holds {}, from {}", value.name, sizes, NameSource(model_, id))
+               : fmt::format("`{}` is {} that holds {}", value.name, SourceNoun(value), sizes);
+  }
+
+  Trail Follow(ValueId value, const Shape& shape, Dim size) const {
+    return WalkBack(
+        model_, context_.frame(), value, [&](const Frame& frame, NodeId user, ValueId each) {
+          const Shape& theirs = ShapeOf(frame, each);
+          if (size.known() ? std::ranges::count(theirs.dims(), size) == 0 : theirs != shape)
+            return 0;
+          if (!frame[each].fact->stored) return 2;
+          return IsProjection(model_, user) ? 3 : 1;
+        });
+  }
+
+  std::string ShapeNote(int input) {
+    const ValueId value = context_.ValueAt(In(input));
+    const Shape& shape = context_.InputShape(input);
+    const Dim size = TellingSize(shape, message_);
+    const Trail trail = Follow(value, shape, size);
+    Suspect(size);
+    // As declared, which is before what has been learned since.
+    const Shape& at_source = (*trail.frame)[trail.source].fact->shape;
+    for (const Dim dim : at_source.dims()) {
+      if (Simplify(dim) != dim) Suspect(dim);
+    }
+
+    const std::string_view name = model_.values[value].name;
+    const Value& source = model_.values[trail.source];
+    if (trail.source == value && !source.producer) {
+      return fmt::format("`{}` is {} of shape {}", name, SourceNoun(source), at_source);
+    }
+    return fmt::format("`{}` has {} from {}{}{}", name,
+                       size.known() ? fmt::format("the size {}", size) : "its shape",
+                       NameSource(model_, trail.source),
+                       source.producer ? "" : fmt::format(" of shape {}", at_source),
+                       Through(model_, trail.nodes));
+  }
+
+  void Suspect(Dim size) {
+    for (const SymbolId symbol : SymbolsOf(size)) suspects_.insert(symbol);
+  }
+
+  // The node may be right, and only at odds with what an earlier one needs.
+  void AddLimitNotes() {
+    const std::span<const SizeCondition> known = context_.solver().scopes.current().requirements;
+    const auto is_suspect = [&](SymbolId symbol) { return suspects_.contains(symbol); };
+    std::size_t named = 0;
+    for (const SizeCondition& limit :
+         known.last(std::min<std::size_t>(known.size(), kMaxTraceSteps))) {
+      if (limit.node == context_.node_id()) continue;
+      if (std::ranges::none_of(SymbolsOf(limit.condition), is_suspect)) continue;
+      notes_.push_back(
+          fmt::format("{} requires `{}`", NameNode(model_, limit.node), limit.condition));
+      if (++named == kMaxNamedLimits) return;
+    }
+  }
+
+  const RuleContext& context_;
+  const Model& model_;
+  std::string_view message_;
+  std::set<SymbolId> suspects_;
+  std::vector<std::string> notes_;
+};
 
 }  // namespace
 
@@ -142,21 +243,23 @@ std::vector<std::string> TraceTypes(const RuleContext& context,
     }
     const TypeVar root = solver.types.Root(type);
     const Trail trail =
-        WalkBack(solver.model, context.frame(), value, [&](const Frame& frame, ValueId each) {
-          return frame[each].type && solver.types.Root(frame[each].type) == root ? 1 : 0;
-        });
-    notes.push_back(fmt::format("`{}` has the type {} from {}{}", solver.model.values[value].name,
-                                types, origin, Through(solver.model, trail.nodes)));
+        WalkBack(solver.model, context.frame(), value,
+                 [&](const Frame& frame, NodeId /*user*/, ValueId each) {
+                   return frame[each].type && solver.types.Root(frame[each].type) == root ? 1 : 0;
+                 });
+    const Value& traced = solver.model.values[value];
+    if (!traced.producer && origin == NameSource(solver.model, value)) {
+      notes.push_back(fmt::format("`{}` is {} of type {}", traced.name, SourceNoun(traced), types));
+    } else {
+      notes.push_back(fmt::format("`{}` has the type {} from {}{}", traced.name, types, origin,
+                                  Through(solver.model, trail.nodes)));
+    }
   }
   return notes;
 }
 
-std::vector<std::string> TraceShapes(const RuleContext& context) {
-  std::vector<std::string> notes;
-  for (int i = 0; i < std::min(context.input_count(), kMaxTracedOperands); ++i) {
-    if (context.InputShape(i).rank() > 0) notes.push_back(TraceShape(context, i));
-  }
-  return notes;
+std::vector<std::string> TraceShapes(const RuleContext& context, std::string_view message) {
+  return ShapeTracer(context, message).Notes();
 }
 
 }  // namespace bbc::core

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "solve/rule.h"
@@ -11,6 +12,7 @@ namespace bbc::core {
 
 std::vector<std::string> TraceTypes(const RuleContext& context,
                                     std::span<const Failure::Side> sides);
-std::vector<std::string> TraceShapes(const RuleContext& context);
+// Follows the sizes that `message` singles out, and names the earlier nodes that limit them.
+std::vector<std::string> TraceShapes(const RuleContext& context, std::string_view message);
 
 }  // namespace bbc::core

@@ -51,7 +51,7 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
   };
   add_notes(TraceTypes(context, failure.sides));
   if (!IsFoundAtLoad(*failure.check) && failure.check != &checks::kNoMatchingSignature) {
-    add_notes(TraceShapes(context));
+    add_notes(TraceShapes(context, failure.message));
   }
   return diagnostic;
 }

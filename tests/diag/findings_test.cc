@@ -20,6 +20,16 @@ TEST(Findings, RepeatsOfOneCauseCollapse) {
   EXPECT_FALSE(findings.has_errors());
 }
 
+TEST(Findings, TheFirstRepeatsAreNamed) {
+  Findings findings;
+  for (const char* node : {"a", "b", "c", "d", "e", "f", "g"}) {
+    findings.ReportOnce(checks::kUnknownOp, "",
+                        [&] { return Diagnostic{.place = {.node = node}}; });
+  }
+  EXPECT_EQ(findings.all().at(0).count, 7);
+  EXPECT_EQ(findings.all().at(0).notes, std::vector<std::string>{"also at `b`, `c`, `d`, `e`"});
+}
+
 TEST(Catalogue, NamesAreUnique) {
   const std::vector<const Check*> all = AllChecks();
   EXPECT_EQ(std::ranges::adjacent_find(all, {}, &Check::name), all.end());

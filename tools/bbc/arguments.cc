@@ -30,8 +30,8 @@ class Grammar {
       app_.parse(argc, argv);
     } catch (const CLI::CallForHelp&) {
       return {.help = app_.help()};
-    } catch (const CLI::ExtrasError& error) {
-      throw UsageError(error.what(), HelpForExtras());
+    } catch (const CLI::ExtrasError&) {
+      throw Unexpected(app_.remaining(true).at(0));
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what(), PointerToHelp());
     }
@@ -139,22 +139,23 @@ class Grammar {
                                  : "see `bbc " + Innermost().get_name() + " --help`";
   }
 
-  // The command or flag nearest to the first word that was not understood.
-  std::string HelpForExtras() const {
-    const std::vector<std::string> extras = app_.remaining(true);
-    if (extras.empty()) return PointerToHelp();
+  UsageError Unexpected(const std::string& word) const {
+    const bool is_flag = word.starts_with('-');
     std::vector<std::string> known;
-    if (&Innermost() == &app_) {
-      for (const CLI::App* command : app_.get_subcommands(nullptr))
-        known.push_back(command->get_name());
-    } else if (extras.front().starts_with("--")) {
+    if (is_flag) {
       for (const CLI::Option* option : Innermost().get_options()) {
         for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
       }
+    } else if (&Innermost() == &app_) {
+      for (const CLI::App* command : app_.get_subcommands(nullptr)) {
+        known.push_back(command->get_name());
+      }
+    } else {
+      return {"`" + word + "` is one argument too many", PointerToHelp()};
     }
-    if (known.empty()) return PointerToHelp();
-    return Suggest(extras.front().substr(0, extras.front().find('=')),
-                   std::vector<std::string_view>(known.begin(), known.end()));
+    const std::string name = word.substr(0, word.find('='));
+    return {(is_flag ? "there is no flag `" : "there is no command `") + name + "`",
+            Suggest(name, std::vector<std::string_view>(known.begin(), known.end()))};
   }
 
   CLI::App app_{"An ahead-of-time type compiler for ONNX.", "bbc"};
@@ -164,7 +165,8 @@ class Grammar {
 }  // namespace
 
 Arguments ParseArguments(int argc, const char* const* argv) {
-  if (argc < 2) throw UsageError("no command was given", "see `bbc --help`");
+  if (argc < 2)
+    throw UsageError("no command was given", "try `bbc check model.onnx`, or see `bbc --help`");
   return Grammar().Parse(argc, argv);
 }
 

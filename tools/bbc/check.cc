@@ -26,11 +26,17 @@ namespace {
 
 constexpr std::size_t kMaxSummarisedConditions = 8;
 
+std::string Culprit(const Place& place) {
+  if (place.op.empty()) return "";
+  return place.node.empty() ? fmt::format("  (the {} that makes `{}`)", place.op, place.value)
+                            : fmt::format("  ({} `{}`)", place.op, place.node);
+}
+
 void AddConditionFacts(std::string_view label, std::span<const Condition> conditions,
                        std::vector<std::string>& facts) {
   const std::size_t shown = std::min(conditions.size(), kMaxSummarisedConditions);
   for (const Condition& condition : conditions.first(shown)) {
-    facts.push_back(fmt::format("{}: {}", label, condition.text));
+    facts.push_back(fmt::format("{}: {}{}", label, condition.text, Culprit(condition.place)));
   }
   if (shown == conditions.size()) return;
   facts.push_back(

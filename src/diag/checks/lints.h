@@ -46,8 +46,8 @@ inline constexpr Check kUnusedFunction{
 
 inline constexpr Check kDeadBranch{
     "dead-branch", Level::kWarning, "A branch of an If is never taken, at any input size.",
-    "Replace the If with its other branch, or check its condition. The If that exporters write "
-    "for a squeeze is not reported."};
+    "Replace the If with its other branch, or check its condition. An If that tests the shape "
+    "of a computed value, or that stands for a squeeze, is not reported: exporters leave those."};
 
 inline constexpr std::array kLintChecks = {&kDimNotDynamic, &kFalseShape,     &kFalseDimName,
                                            &kDeprecatedOp,  &kUnusedInput,    &kUnusedWeight,

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <string_view>
+#include <vector>
 
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
@@ -8,6 +9,8 @@
 
 namespace bbc::core {
 namespace {
+
+constexpr std::size_t kMaxConditionSources = 64;
 
 // Exporters write `x.squeeze(axis)` as an If on the axis's size, whatever they know of that size.
 bool IsConditionalSqueeze(const Model& model, const Node& owner) {
@@ -23,6 +26,24 @@ bool IsConditionalSqueeze(const Model& model, const Node& owner) {
   return squeezes;
 }
 
+// Exporters know the shapes of inputs, and cannot fold a test of any other shape.
+bool TestsInnerShape(const Model& model, const Node& owner) {
+  std::vector<ValueId> sources(owner.inputs.begin(), owner.inputs.end());
+  for (std::size_t i = 0; i < std::min(sources.size(), kMaxConditionSources); ++i) {
+    if (!sources[i]) continue;
+    const Value& value = model.values[sources[i]];
+    if (!value.producer) continue;
+    const Node& node = model.nodes[value.producer];
+    const std::string_view op = model.ops[node.op].name;
+    if ((op == "Shape" || op == "Size") && !node.inputs.empty() && node.inputs[0]) {
+      const Value& measured = model.values[node.inputs[0]];
+      if (measured.producer || model.graphs[measured.graph].body != model.main) return true;
+    }
+    sources.insert(sources.end(), node.inputs.begin(), node.inputs.end());
+  }
+  return false;
+}
+
 }  // namespace
 
 void LintDeadBranches(const Compilation& compilation, Findings& findings) {
@@ -36,12 +57,13 @@ void LintDeadBranches(const Compilation& compilation, Findings& findings) {
   const Model& model = compilation.model;
   for (const GraphId id : compilation.solution.dead_branches) {
     const Graph& branch = model.graphs[id];
-    if (IsConditionalSqueeze(model, model.nodes[branch.owner])) continue;
+    const Node& owner = model.nodes[branch.owner];
+    if (IsConditionalSqueeze(model, owner) || TestsInnerShape(model, owner)) continue;
     findings.ReportOnce(checks::kDeadBranch, "", [&] {
-      return DiagnosticAt(model, branch.owner,
-                          fmt::format("the `{}` of {} is never taken", branch.attribute,
-                                      NameNode(model, branch.owner)),
-                          "replace the If with its other branch, or check its condition");
+      return LintAt(compilation, branch.owner,
+                    fmt::format("the `{}` of {} is never taken", branch.attribute,
+                                NameNode(model, branch.owner)),
+                    "replace the If with its other branch, or check its condition");
     });
   }
 }

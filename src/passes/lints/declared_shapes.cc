@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "diag/checks/lints.h"
+#include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/lints/learning_scope.h"
@@ -41,7 +42,8 @@ std::string DeclaredShapeText(std::span<const DeclaredDim> shape) {
 class DeclaredShapeLinter {
  public:
   DeclaredShapeLinter(const Compilation& compilation, Findings& findings)
-      : model_(compilation.model),
+      : compilation_(compilation),
+        model_(compilation.model),
         solution_(compilation.solution),
         findings_(findings),
         scope_(*solution_.env) {
@@ -124,7 +126,7 @@ class DeclaredShapeLinter {
 
   Diagnostic WarningAt(ValueId value, std::string message, std::string help) const {
     const NodeId producer = model_.values[value].producer;
-    Diagnostic diagnostic = producer ? DiagnosticAt(model_, producer, "", "") : Diagnostic();
+    Diagnostic diagnostic = producer ? LintAt(compilation_, producer, "", "") : Diagnostic();
     diagnostic.message = std::move(message);
     diagnostic.place = PlaceOf(model_, value);
     diagnostic.help = std::move(help);
@@ -162,6 +164,7 @@ class DeclaredShapeLinter {
     return difference == Dim(0);
   }
 
+  const Compilation& compilation_;
   const Model& model_;
   const Solution& solution_;
   Findings& findings_;
@@ -178,6 +181,9 @@ void LintDeclaredShapes(const Compilation& compilation, Findings& findings) {
   const auto replaces_shape = [](const auto& input) { return input.second.shape.has_value(); };
   if (compilation.model.is_recording()) return;
   if (std::ranges::any_of(compilation.spec.inputs, replaces_shape)) return;
+  // Declarations need not hold at sizes at which the model fails.
+  if (std::ranges::count(findings.all(), checks::kRequirementViolated.name, &Diagnostic::name) > 0)
+    return;
   DeclaredShapeLinter linter(compilation, findings);
   for (const ValueId value : compilation.model.values.ids()) linter.Check(value);
 }

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "diag/checks/lints.h"
@@ -17,49 +20,102 @@ std::optional<std::int64_t> OnlySizeOf(Dim dim) {
   return bounds.min == bounds.max ? bounds.max : std::nullopt;
 }
 
-Diagnostic OneSizeWarning(const Compilation& compilation, const InputDim& dim, std::int64_t size,
-                          NodeId node) {
+// `batch == 3` for `batch == 3 or sequence == 0`: that a node runs on empty tensors helps nobody.
+std::vector<Cond> WhereNotEmpty(const Compilation& compilation, const SizeCondition& requirement) {
+  if (SymbolsOf(requirement.condition).size() < 2) return {requirement.condition};
+  DimEnv& env = *compilation.solution.env;
+  const LearningScope scope(env);
+  const Node& node = compilation.model.nodes[requirement.node];
+  for (const std::span<const ValueId> ports : {node.inputs, node.outputs}) {
+    if (ports.empty() || !ports.front()) continue;
+    for (const Dim size : compilation.solution.values[ports.front()].fact->shape.dims()) {
+      if (Prove(Ge(size, 1)) == Truth::kUnknown && size.known()) env.Learn(Ge(size, 1));
+    }
+  }
+  std::vector<Cond> parts = PlainestForm(Simplify(requirement.condition));
+  if (std::ranges::any_of(parts, &Cond::is_false)) return {requirement.condition};
+  return parts;
+}
+
+// A size that was baked into one operand of a broadcast leaves its dim that size, and 1.
+std::optional<std::int64_t> OnlySizeAboveOne(DimEnv& env, Dim dim, Cond condition) {
+  if (Prove(Ge(dim, 2)) == Truth::kNo) return std::nullopt;
+  const LearningScope scope(env);
+  env.Learn(Ge(dim, 2));
+  for (const Cond part : PlainestForm(Simplify(condition))) {
+    if (part.is_false()) return std::nullopt;
+    env.Learn(part);
+  }
+  const std::optional<std::int64_t> size = OnlySizeOf(dim);
+  return size == 2 ? std::nullopt : size;  // 1 or 2 may as well be a limit.
+}
+
+struct FixedSize {
+  std::int64_t size = 0;
+  SizeCondition requirement;
+  bool or_one = false;
+};
+
+// For each symbol that the requirements leave one size, the one that does so.
+absl::flat_hash_map<Dim, FixedSize> FindFixedSizes(const Compilation& compilation) {
+  DimEnv& env = *compilation.solution.env;
+  const LearningScope scope(env);
+  absl::flat_hash_map<Dim, FixedSize> fixed;
+  absl::flat_hash_map<Dim, SizeCondition> last_limits;
+  for (const SizeCondition& requirement : compilation.solution.requirements) {
+    for (const Cond condition : WhereNotEmpty(compilation, requirement)) {
+      const std::vector<SymbolId> symbols = SymbolsOf(condition);
+      for (const SymbolId symbol : symbols) {
+        const Dim dim = env.SymbolDim(symbol);
+        if (OnlySizeOf(dim)) continue;
+        last_limits[dim] = requirement;
+        if (symbols.size() > 1) continue;
+        if (const auto size = OnlySizeAboveOne(env, dim, condition)) {
+          fixed.try_emplace(dim, FixedSize{*size, requirement, true});
+        }
+      }
+      env.Learn(condition);
+    }
+  }
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    const auto limit = last_limits.find(dim.dim);
+    if (limit == last_limits.end()) continue;
+    if (const auto size = OnlySizeOf(dim.dim)) fixed[dim.dim] = {*size, limit->second, false};
+  }
+  return fixed;
+}
+
+Diagnostic OneSizeWarning(const Compilation& compilation, const InputDim& dim,
+                          const FixedSize& fixed) {
   const Model& model = compilation.model;
+  const auto& [condition, node] = fixed.requirement;
   const std::string name = dim.declared_name.empty() ? fmt::format("axis {} of `{}`", dim.axis,
                                                                    model.values[dim.input].name)
                                                      : fmt::format("`{}`", dim.declared_name);
-  return DiagnosticAt(
-      model, node,
-      fmt::format("{} is declared dynamic, but {} works only if it is {}", name,
-                  NameNode(model, node), size),
+  Diagnostic warning = LintAt(
+      compilation, node,
+      fmt::format("{} is declared dynamic, but {} works only if it is {}{}", name,
+                  NameNode(model, node), fixed.size, fixed.or_one ? ", or less than 2" : ""),
       fmt::format("if the export baked in an example's size, keep it symbolic and export again; "
                   "if {} is all you need, pass --dim {}={}",
-                  size, dim.name, size),
-      [&](ValueId value) {
-        return DescribeValue(compilation.lattice, compilation.solution, value);
-      });
+                  fixed.size, dim.name, fixed.size));
+  if (condition != Eq(dim.dim, fixed.size)) {
+    warning.notes.push_back(fmt::format("the node requires `{}`", condition));
+  }
+  return warning;
 }
 
 }  // namespace
 
 void LintDynamicDims(const Compilation& compilation, Findings& findings) {
-  const Solution& solution = compilation.solution;
-  DimEnv& env = *solution.env;
-  const LearningScope scope(env);
-  // For each symbol, the requirement that fixed it, or else the last that mentions it.
-  absl::flat_hash_map<Dim, NodeId> fixed_by;
-  for (const SizeCondition& requirement : solution.requirements) {
-    for (const SymbolId symbol : SymbolsOf(requirement.condition)) {
-      const Dim dim = env.SymbolDim(symbol);
-      if (!OnlySizeOf(dim)) fixed_by[dim] = requirement.node;
-    }
-    env.Learn(requirement.condition);
-  }
-  for (const InputDim& dim : solution.input_dims) {
-    const auto node = fixed_by.find(dim.dim);
-    const auto& bound = compilation.spec.dims;
-    if (node == fixed_by.end() || bound.contains(dim.name) || bound.contains(dim.declared_name)) {
+  const absl::flat_hash_map<Dim, FixedSize> fixed = FindFixedSizes(compilation);
+  const auto& bound = compilation.spec.dims;
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    const auto found = fixed.find(dim.dim);
+    if (found == fixed.end() || bound.contains(dim.name) || bound.contains(dim.declared_name)) {
       continue;
     }
-    if (const auto size = OnlySizeOf(dim.dim)) {
-      findings.Report(checks::kDimNotDynamic,
-                      OneSizeWarning(compilation, dim, *size, node->second));
-    }
+    findings.Report(checks::kDimNotDynamic, OneSizeWarning(compilation, dim, found->second));
   }
 }
 

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <string>
+
 #include "diag/findings.h"
 #include "passes/compilation.h"
 
 // Warnings about a model that runs, and says something false or holds something useless.
 namespace bbc::core {
+
+// A warning at a node, which shows the types of its operands.
+Diagnostic LintAt(const Compilation& compilation, NodeId node, std::string message,
+                  std::string help);
 
 // Input dims that the requirements leave one size.
 void LintDynamicDims(const Compilation& compilation, Findings& findings);

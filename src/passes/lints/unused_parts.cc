@@ -94,9 +94,9 @@ void LintUnusedNodes(const Compilation& compilation, const IdVector<ValueId, boo
     if ((op.schema == nullptr && !op.callee) || op.name == "Constant") continue;
     const ValueId result = node.outputs.front();
     nodes.Add(node.name.empty() && result ? model.values[result].name : node.name, [&] {
-      return DiagnosticAt(model, id,
-                          fmt::format("nothing reads the result of {}", NameNode(model, id)),
-                          "remove the node, or make its result an output");
+      return LintAt(compilation, id,
+                    fmt::format("nothing reads the result of {}", NameNode(model, id)),
+                    "remove the node, or make its result an output");
     });
   }
   std::move(nodes).Report(checks::kUnusedNode, findings);

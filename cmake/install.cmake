@@ -10,5 +10,7 @@ install(DIRECTORY include/bbc TYPE INCLUDE)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/bbc)
 install(EXPORT bbc NAMESPACE bbc:: FILE bbcTargets.cmake DESTINATION ${config_dir})
 write_basic_package_version_file(bbcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/bbcConfig.cmake ${PROJECT_BINARY_DIR}/bbcConfigVersion.cmake
+get_filename_component(dependency_dir ${ONNX_DIR}/../.. ABSOLUTE)
+configure_file(cmake/bbcConfig.cmake.in bbcConfig.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/bbcConfig.cmake ${PROJECT_BINARY_DIR}/bbcConfigVersion.cmake
         DESTINATION ${config_dir})

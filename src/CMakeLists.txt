@@ -31,5 +31,7 @@ target_compile_features(bbc PUBLIC cxx_std_20)
 target_include_directories(bbc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 target_link_options(bbc PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)
-set_target_properties(bbc PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+# A minor release may add fields to the public structs, so it gets a soname of its own.
+set_target_properties(bbc PROPERTIES VERSION ${PROJECT_VERSION}
+                                     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                      LINK_DEPENDS ${exports})

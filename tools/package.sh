@@ -70,6 +70,8 @@ while read -r library; do
 done <"$scratch/libraries"
 patchelf --force-rpath --set-rpath "\$ORIGIN/../$libdir/bbc" "$cli"
 patchelf --force-rpath --set-rpath "\$ORIGIN/bbc" "$shared"
+sed -i "s|\"[^\"]*/libstdc++|\"\${CMAKE_CURRENT_LIST_DIR}/../../bbc/libstdc++|" \
+  "$stage/$libdir/cmake/bbc/bbcConfig.cmake"
 
 # CLI11 is only headers, but its code is in the CLI.
 {

@@ -13,9 +13,7 @@
 namespace {
 
 int Refuse(const std::vector<bbc::Diagnostic>& diagnostics) {
-  for (const bbc::Diagnostic& diagnostic : diagnostics) {
-    std::fprintf(stderr, "%s: %s\n", diagnostic.name.c_str(), diagnostic.message.c_str());
-  }
+  std::fputs(bbc::Render(diagnostics).c_str(), stderr);
   return 1;
 }
 
@@ -24,7 +22,7 @@ int Compile(const char* model, const char* artifact) {
   bbc::Result result = compiler.Compile(model);
   if (!result.WriteArtifact(artifact)) return Refuse(result.diagnostics());
   for (const bbc::Value& output : result.signature().outputs) {
-    std::printf("%s: %s\n", output.name.c_str(), output.text.c_str());
+    std::printf("%s: %s\n", bbc::Escape(output.name).c_str(), output.text.c_str());
   }
   for (const bbc::Condition& requirement : result.requirements()) {
     std::printf("requires %s\n", requirement.text.c_str());

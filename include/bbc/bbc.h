@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole library but its renderers, which are in bbc/report.h. docs/library.md is the manual.
+// The whole library. docs/library.md is the manual.
 
 // IWYU pragma: begin_exports
 #include "bbc/artifact.h"
@@ -8,6 +8,7 @@
 #include "bbc/compiler.h"
 #include "bbc/diagnostic.h"
 #include "bbc/observer.h"
+#include "bbc/report.h"
 #include "bbc/result.h"
 #include "bbc/rule.h"
 #include "bbc/version.h"

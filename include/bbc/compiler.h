@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -13,10 +14,6 @@
 #include "bbc/observer.h"
 #include "bbc/result.h"
 #include "bbc/rule.h"
-
-namespace onnx {
-class ModelProto;
-}
 
 namespace bbc {
 
@@ -43,15 +40,25 @@ class BBC_API Compiler {
 
   // `observers` watch this one compilation, after those of the builder.
   Result Compile(const std::filesystem::path& path, const Observers& observers = {}) const;
-  Result Compile(const onnx::ModelProto& model, const Observers& observers = {}) const;
   // `name` stands for the path: in diagnostics, to find external weights, and, if it ends in
   // .onnxtxt, to say that the bytes are ONNX text.
   Result CompileBytes(std::string bytes, const std::filesystem::path& name = "model.onnx",
                       const Observers& observers = {}) const;
+  // Takes an onnx::ModelProto. The program's own protobuf serialises it, so that need not be the
+  // one that bbc was built with.
+  template <typename ModelProto>
+    requires requires(const ModelProto& model) { model.ir_version(); }
+  Result Compile(const ModelProto& model, const std::filesystem::path& name = "model.onnx",
+                 const Observers& observers = {}) const {
+    return CompileSerialised(
+        model.ByteSizeLong(), [&] { return model.SerializeAsString(); }, name, observers);
+  }
 
  private:
   friend class CompilerBuilder;
   explicit Compiler(std::shared_ptr<const core::CompilerState> state);
+  Result CompileSerialised(std::size_t size, const std::function<std::string()>& serialise,
+                           const std::filesystem::path& name, const Observers& observers) const;
   template <typename Load>
   Result Run(const Load& load, const Observers& observers) const;
 

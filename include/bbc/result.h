@@ -30,7 +30,8 @@ class BBC_API Result : public TypedModel {
   // A spec.json with the model's slots, dims and unknown ops. Nothing if no model was loaded.
   std::optional<std::string> StartingSpec() const;
 
-  // Neither gives anything unless ok(). A failure of their own is added to diagnostics().
+  // Neither gives anything after an error. A failure of their own is added to diagnostics(), which
+  // copies share, so no other thread may be reading those. A write that failed may be tried again.
 
   // External weights keep their locations, and are not copied.
   std::optional<std::string> ArtifactBytes();

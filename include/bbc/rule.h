@@ -25,7 +25,6 @@ class BBC_API Size {
 
   bool known() const { return known_; }
   std::optional<std::int64_t> constant() const;
-  std::string formula() const;
 
  private:
   friend class core::RuleBridge;

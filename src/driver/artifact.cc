@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "diag/checks/driver.h"
+#include "driver/declared_ranks.h"
 #include "driver/guard.h"
 #include "driver/levels.h"
 #include "driver/model_state.h"
@@ -27,6 +28,7 @@ void RestoreArtifact(ModelState& state, Findings& findings) {
     return;
   }
 
+  ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
   CompilerOptions options{.permissive = record->permissive};
   options.bindings.spec = StoredSpec(*record, model, findings);
   state.setup = BuildSetup(options, findings);

@@ -20,6 +20,8 @@ namespace {
 
 using core::BindingsState;
 
+static_assert(static_cast<int>(Role::kProtocol) == static_cast<int>(core::Role::kProtocol));
+
 // On failure, errno says why.
 std::optional<std::string> ReadSpecFile(const std::filesystem::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
@@ -73,7 +75,7 @@ Bindings Bindings::FromFile(const std::filesystem::path& path) {
       return;
     }
     const std::string reason = std::generic_category().message(errno);
-    state.findings.Report(core::checks::kInvalidSpec,
+    state.findings.Report(core::checks::kCannotRead,
                           {.message = fmt::format("cannot read the bindings: {}", reason),
                            .place = {.file = path.string()},
                            .help = "check the path; `bbc init MODEL` prints a spec to start from"});

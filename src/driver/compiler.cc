@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <iterator>
+#include <limits>
 #include <utility>
 
-#include "diag/checks/driver.h"
+#include "diag/checks/load.h"
+#include "driver/declared_ranks.h"
 #include "driver/guard.h"
 #include "driver/levels.h"
 #include "driver/model_state.h"
@@ -12,7 +14,6 @@
 #include "driver/setup.h"
 #include "driver/stored.h"
 #include "onnx/artifact_record.h"
-#include "onnx/linked_onnx.h"
 #include "onnx/load.h"
 #include "passes/compilation.h"
 
@@ -37,13 +38,14 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
   RunPass("load", state.observers, [&](const Remarks&) { state.model = load(findings); });
   if (!state.model) return;
 
-  if (const std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
+  if (std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
     state.setup = SetupForArtifact(compiler.options, *record, *state.model, findings);
-    state.earlier_dims = record->input_dims;
+    ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
+    state.record = std::move(*record);
   }
 
   Compilation compilation = StartCompilation(*state.model, *state.setup);
-  compilation.fixed_earlier = FixedDimsOf(state.earlier_dims);
+  compilation.fixed_earlier = FixedDimsOf(state.record.input_dims);
   const auto run = [&](std::string_view name, const auto& pass) {
     RunPass(name, state.observers,
             [&](const Remarks& remarks) { pass(compilation, findings, remarks); });
@@ -89,14 +91,15 @@ void RunPipeline(const CompilerState& compiler, ModelLoader load, const Observer
   });
 }
 
-std::unique_ptr<Model> LoadModelProto(const onnx::ModelProto& model, Findings& findings) {
-  constexpr std::string_view kName = "model.onnx";
-  if (std::optional<std::string> bytes = SerializeModelProto(model)) {
-    return LoadModelBytes(std::move(*bytes), kName, findings);
+std::unique_ptr<Model> LoadSerialised(std::size_t size, absl::FunctionRef<std::string()> serialise,
+                                      const std::filesystem::path& name, Findings& findings) {
+  // Checked here, because protobuf would print the error.
+  if (std::cmp_less_equal(size, std::numeric_limits<int>::max())) {
+    return LoadModelBytes(serialise(), name, findings);
   }
-  findings.Report(checks::kOutOfMemory,
+  findings.Report(checks::kLimitExceeded,
                   {.message = "the model is larger than protobuf's 2 GiB",
-                   .place = {.file = std::string(kName)},
+                   .place = {.file = name.string()},
                    .help = "save it with external data, and compile the file"});
   return nullptr;
 }
@@ -128,9 +131,14 @@ Result Compiler::Compile(const std::filesystem::path& path, const Observers& obs
              observers);
 }
 
-Result Compiler::Compile(const onnx::ModelProto& model, const Observers& observers) const {
-  return Run([&](core::Findings& findings) { return core::LoadModelProto(model, findings); },
-             observers);
+Result Compiler::CompileSerialised(std::size_t size, const std::function<std::string()>& serialise,
+                                   const std::filesystem::path& name,
+                                   const Observers& observers) const {
+  return Run(
+      [&](core::Findings& findings) {
+        return core::LoadSerialised(size, serialise, name, findings);
+      },
+      observers);
 }
 
 Result Compiler::CompileBytes(std::string bytes, const std::filesystem::path& name,

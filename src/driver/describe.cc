@@ -8,7 +8,6 @@ namespace bbc::core {
 namespace {
 
 static_assert(static_cast<int>(Stage::kUnknown) == static_cast<int>(DimStage::kUnknown));
-static_assert(static_cast<int>(bbc::Role::kProtocol) == static_cast<int>(Role::kProtocol));
 
 std::vector<Dimension> PublicShape(const Shape& shape) {
   std::vector<Dimension> dims;
@@ -32,22 +31,6 @@ bbc::Value PublicValue(const Compilation& compilation, ValueId value) {
   if (solved.fact != nullptr && solved.fact->shape.ranked()) {
     described.shape = PublicShape(solved.fact->shape);
     described.stage = static_cast<Stage>(solved.fact->shape.stage());
-  }
-  return described;
-}
-
-Slot PublicSlot(const SlotSpec& slot) {
-  Slot described{.name = slot.name,
-                 .role = static_cast<bbc::Role>(slot.role),
-                 .component = slot.component,
-                 .slot_id = slot.slot_id,
-                 .storage = slot.storage};
-  for (const auto& [name, role] : slot.depends) {
-    described.depends[name] = static_cast<bbc::Role>(role);
-  }
-  if (const std::optional<TargetSpec>& target = slot.target) {
-    described.target = Target{target->ops, target->types, target->max_rank, target->static_shapes,
-                              target->broadcast};
   }
   return described;
 }

@@ -3,11 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "bbc/bindings.h"
 #include "bbc/inspection.h"
 #include "bbc/typed_model.h"
 #include "bbc/types.h"
-#include "bindings/spec.h"
 #include "ir/model.h"
 #include "passes/compilation.h"
 
@@ -15,7 +13,6 @@
 namespace bbc::core {
 
 bbc::Value PublicValue(const Compilation& compilation, ValueId value);
-Slot PublicSlot(const SlotSpec& slot);
 bbc::Signature SignatureOf(const Compilation& compilation);
 std::vector<Condition> PublicConditions(const Model& model,
                                         std::span<const SizeCondition> conditions);

@@ -22,7 +22,7 @@ class DiagnosticLog {
 
   bool ok() const;
   const std::vector<Diagnostic>& all() const;
-  // For use inside Run.
+  // What may throw belongs inside Run.
   std::vector<Diagnostic>& entries() { return entries_; }
 
  private:

@@ -20,7 +20,8 @@ constexpr std::array kLowerableErrors = {
     &checks::kDependencyCycle, &checks::kTargetOp,           &checks::kTargetType,
     &checks::kTargetRank,      &checks::kTargetDynamicShape, &checks::kTargetBroadcast};
 
-constexpr std::array kEnvironmentErrors = {&checks::kOutOfMemory, &checks::kInternalError};
+constexpr std::array kEnvironmentErrors = {&checks::kCannotRead, &checks::kCannotWrite,
+                                           &checks::kOutOfMemory, &checks::kInternalError};
 
 bool IsAmongChecks(const Diagnostic& diagnostic, std::span<const Check* const> among) {
   return std::ranges::find(among, std::string_view(diagnostic.name), &Check::name) != among.end();

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <type_traits>
-#include <vector>
 
 #include "bbc/compiler.h"
 #include "driver/guard.h"
@@ -22,7 +22,8 @@ struct ModelState {
   Observers observers;
   std::shared_ptr<const Setup> setup;
   std::unique_ptr<Model> model;
-  std::vector<ArtifactRecord::InputDim> earlier_dims;  // If the model was an artifact already.
+  ArtifactRecord record;                    // Empty unless the model is an artifact.
+  std::deque<DeclaredType> rankless_types;  // For ForgetDeclaredRanks.
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;
   ValueIndex names;

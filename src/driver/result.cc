@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "diag/checks/load.h"
 #include "driver/describe.h"
 #include "driver/guard.h"
 #include "driver/model_state.h"
@@ -21,9 +22,12 @@ bool RunEmitPass(ModelState* state, absl::FunctionRef<void(const Emission&, Find
   if (state == nullptr || !state->compilation) return false;
   const Compilation& compilation = *state->compilation;
   const std::scoped_lock lock(state->mutex);
+  // That one path could not be written says nothing about the next.
+  std::erase_if(state->log.entries(),
+                [](const Diagnostic& entry) { return entry.name == checks::kCannotWrite.name; });
   return state->log.ok() && state->log.Run([&](Findings& findings) {
     RunPass("emit", state->observers, [&](const Remarks&) {
-      const Stamps stamps = StampsOf(compilation, state->earlier_dims);
+      const Stamps stamps = StampsOf(compilation, state->record);
       emit({compilation.model, compilation.lattice, compilation.solution, stamps}, findings);
     });
   });

@@ -23,14 +23,6 @@ std::optional<std::int64_t> Size::constant() const {
   return core::RuleBridge::ToDim(*this).constant();
 }
 
-std::string Size::formula() const {
-  try {
-    return core::ToString(core::RuleBridge::ToDim(*this));
-  } catch (const std::bad_alloc&) {
-    return "?";
-  }
-}
-
 Size operator+(Size a, Size b) { return CombineSizes(core::operator+, a, b); }
 Size operator-(Size a, Size b) { return CombineSizes(core::operator-, a, b); }
 Size operator*(Size a, Size b) { return CombineSizes(core::operator*, a, b); }

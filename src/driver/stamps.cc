@@ -10,6 +10,8 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "bindings/write_spec.h"
+#include "driver/declared_ranks.h"
+#include "driver/stored.h"
 #include "ir/locate.h"
 #include "onnx/artifact_record.h"
 #include "passes/stamp_plan.h"
@@ -90,14 +92,15 @@ std::vector<ArtifactRecord::InputDim> RecordedInputDims(const Compilation& compi
   return dims;
 }
 
-ArtifactRecord RecordOf(const Compilation& compilation, RecordedDims earlier_dims) {
+ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& earlier) {
   const Model& model = compilation.model;
   const Solution& solution = compilation.solution;
   ArtifactRecord record{.requirements = RecordedConditions(model, solution.requirements),
                         .assumptions = RecordedConditions(model, solution.assumptions),
-                        .input_dims = RecordedInputDims(compilation, earlier_dims),
+                        .input_dims = RecordedInputDims(compilation, earlier.input_dims),
                         .data_dims = RecordedDataDims(solution),
-                        .permissive = compilation.permissive};
+                        .permissive = compilation.permissive,
+                        .declared_ranks = DeclaredRanksOf(compilation, earlier.declared_ranks)};
   record.bindings = WriteSpec(WithDimIdentifiers(compilation.spec, record.input_dims));
   return record;
 }
@@ -115,13 +118,13 @@ void StampConditionLines(std::string_view key,
 
 }  // namespace
 
-Stamps StampsOf(const Compilation& compilation, RecordedDims earlier_dims) {
+Stamps StampsOf(const Compilation& compilation, const ArtifactRecord& earlier) {
   StampPlan plan = PlanStamps(compilation);
   Stamps stamps{.metadata = std::move(plan.metadata),
                 .replaced_prefixes = std::move(plan.replaced_prefixes),
                 .converted_constants = std::move(plan.converted_constants),
                 .denoted = std::move(plan.denoted)};
-  const ArtifactRecord record = RecordOf(compilation, earlier_dims);
+  const ArtifactRecord record = RecordOf(compilation, earlier);
   StampConditionLines(kRequiresKey, record.requirements, stamps);
   StampConditionLines(kAssumesKey, record.assumptions, stamps);
   stamps.replaced_prefixes.emplace_back(kRecordKey);

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "driver/stored.h"
+#include "onnx/artifact_record.h"
 #include "onnx/emit.h"
 #include "passes/compilation.h"
 
 namespace bbc::core {
 
-// All that the artifact of a compilation without errors has beyond its types.
-Stamps StampsOf(const Compilation& compilation, RecordedDims earlier_dims);
+// All that the artifact of a compilation without errors has beyond its types. `earlier` is the
+// model's own record, which is empty unless it is an artifact.
+Stamps StampsOf(const Compilation& compilation, const ArtifactRecord& earlier);
 
 }  // namespace bbc::core

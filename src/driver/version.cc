@@ -1,14 +1,14 @@
 #include "bbc/version.h"
 
 #include "onnx/artifact_record.h"
-#include "onnx/linked_onnx.h"
+#include "onnx/schemas.h"
 
 namespace bbc {
 
 Versions GetVersions() {
   return {.bbc = BBC_VERSION,
-          .onnx = core::LinkedOnnxVersion(),
-          .newest_opset = core::NewestDefaultOpset(),
+          .onnx = core::OnnxVersion(),
+          .newest_opset = core::NewestOpset().value_or(0),
           .artifact_format = core::kArtifactFormat};
 }
 

@@ -1,5 +1,6 @@
 #include "onnx/artifact_record.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/strings/escaping.h"
@@ -42,6 +43,10 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
   for (const auto& dim : message.data_dims()) {
     record.data_dims.push_back({dim.name(), dim.min(), dim.max()});
   }
+  for (const auto& name : message.declared_ranks()) {
+    record.declared_ranks.push_back({name.function(), name.value()});
+  }
+  std::ranges::sort(record.declared_ranks);
   return record;
 }
 
@@ -75,6 +80,11 @@ std::string EncodeRecord(const ArtifactRecord& record) {
     out.set_name(dim.name);
     out.set_min(dim.min);
     out.set_max(dim.max);
+  }
+  for (const auto& name : record.declared_ranks) {
+    RecordMessage::ValueName& out = *message.add_declared_ranks();
+    out.set_function(name.function);
+    out.set_value(name.value);
   }
   message.set_bindings(record.bindings);
   message.set_permissive(record.permissive);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -38,6 +39,12 @@ struct ArtifactRecord {
     std::string min;
     std::string max;
   };
+  struct ValueName {
+    std::string function;
+    std::string value;
+
+    auto operator<=>(const ValueName&) const = default;
+  };
 
   std::vector<Condition> requirements;
   std::vector<Condition> assumptions;
@@ -45,6 +52,7 @@ struct ArtifactRecord {
   std::vector<DataDim> data_dims;
   std::string bindings;
   bool permissive = false;
+  std::vector<ValueName> declared_ranks;  // Sorted.
 };
 
 // The value for kRecordKey. Equal records give equal text.

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,6 +71,45 @@ TEST(LoadedArtifact, RefusesSizesThatBreakAnAssumption) {
               HasSubstr("assumption-violated: the derived shapes assume"));
 }
 
+TEST(LoadedArtifact, KeepsWhatABoundRangeMadeTrue) {
+  const Artifact bounded = ArtifactOf(kPositionsGraph, Bindings().SetDim("S", 2, 4));
+  EXPECT_TRUE(bounded.AtSizes({{"B", 1}, {"S", 4}}).ok());
+  EXPECT_FALSE(bounded.AtSizes({{"B", 1}, {"S", 9}}).ok());
+
+  // Within the range, the Slice takes all that there is.
+  const Artifact sliced = ArtifactOf(R"(g (float[N] x) => (y) <int64[1] a = {0}, int64[1] b = {8}> {
+    y = Slice(x, a, b) })",
+                                     Bindings().SetDim("N", 1, 8));
+  EXPECT_THAT(sliced.AtSizes({{"N", 5}}).shape("y"), Optional(ElementsAre(5)));
+  EXPECT_THAT(sliced.AtSizes({{"N", 20}}).shape("y"),
+              testing::AnyOf(std::nullopt, Optional(ElementsAre(8))));
+}
+
+TEST(LoadedArtifact, GivesShapesInsideSubgraphsAndFunctions) {
+  const Artifact artifact = ArtifactOf(R"(
+      g (float[N, 3] x, bool c) => (y) {
+        t = acme.Halves(x)
+        y = If(c) <then_branch = a () => (p) { flat = Flatten<axis = 0>(t)  p = Neg(t) },
+                   else_branch = b () => (q) { q = Abs(t) }>
+      }
+      <domain: "acme", opset_import: ["" : 21]>
+      Halves (whole) => (halves) {
+        shape = Constant<value_ints = [2, -1]>()
+        [split] inner = Reshape(whole, shape)
+        halves = Relu(inner)
+      })");
+  const SizedModel sized = artifact.AtSizes({{"N", 4}});
+  EXPECT_THAT(sized.shape("flat"), Optional(ElementsAre(1, 12))) << Messages(sized);
+  const Value inner = artifact.FindValue("inner", "Halves").value_or(Value());
+  EXPECT_THAT(sized.shape(inner.index), Optional(ElementsAre(2, 6)));
+  EXPECT_FALSE(sized.shape(artifact.value_count()));
+  EXPECT_FALSE(sized.shape("absent"));
+
+  const SizedModel odd = artifact.AtSizes({{"N", 3}});
+  ASSERT_THAT(Findings(odd), ElementsAre("requirement-violated"));
+  EXPECT_EQ(odd.diagnostics()[0].place.node, "split");
+}
+
 TEST(LoadedArtifact, RefusesSizesThatDoNotDescribeIt) {
   const Artifact artifact = ArtifactOf(kPositionsGraph, Bindings().SetDim("B", 2));
   EXPECT_TRUE(artifact.AtSizes({{"S", 1}}).ok());
@@ -89,6 +129,24 @@ TEST(LoadedArtifact, RefusesInputsThatDisagreeOnADim) {
   const Artifact artifact = ArtifactOf("g (float[N] a, float[N] b) => (y) { y = Add(a, b) }");
   EXPECT_THAT(Messages(artifact.AtShapes({{"a", {2}}, {"b", {3}}})),
               HasSubstr("input `b` is [N], but was given [3], and `N` is 2"));
+}
+
+TEST(LoadedArtifact, DoesNotVouchForARankThatOnlyTheModelClaims) {
+  // Tools declare a scalar where they know no shape.
+  const Artifact artifact = ArtifactOf("g (float[2] x) => (float y) { y = acme.Op(x) }");
+  EXPECT_EQ(ValueNamed(artifact, "y").stage, Stage::kUnknown);
+  EXPECT_FALSE(artifact.AtSizes({}).shape("y"));
+}
+
+TEST(LoadedArtifact, TakesItsShapesFromTheFileAndNotFromRules) {
+  const auto seven = [](NodeContext& node) {
+    node.CopyType(0, 0);
+    node.SetOutputShape(0, {7});
+  };
+  const Compiler compiler = CompilerBuilder().ReplaceRule("", "Neg", seven).Build();
+  const Artifact artifact =
+      Artifact::LoadBytes(BytesOf(CompileGraph("g (float[2] x) => (y) { y = Neg(x) }", compiler)));
+  EXPECT_THAT(artifact.AtSizes({}).shape("y"), Optional(ElementsAre(7)));
 }
 
 TEST(LoadedArtifact, MustBeOne) {
@@ -123,6 +181,17 @@ TEST(Recompiling, GivesTheSameBytesWithTheSameBindingsOrNone) {
   for (const Compiler& again : {compiler, Compiler()}) {
     const Result result = again.CompileBytes(artifact, "elsewhere/other.onnx");
     EXPECT_EQ(BytesOf(result), artifact) << Messages(result);
+  }
+}
+
+TEST(Recompiling, TrustsTheSameDeclarationsAsTheFirstTime) {
+  constexpr std::string_view kGraph = "g (float[?, 3] x) => (float[5, 3] y) { y = acme.Op(x) }";
+  for (const auto& [input, output] :
+       {std::pair("tensor.f32[rows, 3]", "f32[5, 3]"), std::pair("tensor.f32[rows, 4]", "f32")}) {
+    const Compiler compiler(Bindings().SetInput("x", input).SetDim("rows", 2));
+    const Result first = CompileGraph(kGraph, compiler);
+    EXPECT_THAT(ValueNamed(first, "y").text, testing::StartsWith(output));
+    EXPECT_EQ(BytesOf(Compiler().CompileBytes(BytesOf(first))), BytesOf(first)) << input;
   }
 }
 

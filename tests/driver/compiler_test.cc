@@ -88,6 +88,19 @@ TEST(Compiler, CouldNotRunWithoutItsFiles) {
   std::ofstream(folder / "file") << "not a folder";
   EXPECT_FALSE(unwritable.WriteArtifact(folder / "file/out.onnx"));
   EXPECT_EQ(StatusOf(unwritable.diagnostics()), Status::kCouldNotRun);
+  EXPECT_TRUE(unwritable.WriteArtifact(folder / "out.onnx"));
+  EXPECT_EQ(Messages(unwritable), "");
+}
+
+TEST(Compiler, RefusesAProtoPastProtobufsLimit) {
+  // NOLINTBEGIN(readability-*): protobuf's own members.
+  struct HugeProto {
+    int ir_version() const { return 10; }
+    std::size_t ByteSizeLong() const { return std::size_t{1} << 31; }
+    std::string SerializeAsString() const { return ""; }
+  };
+  // NOLINTEND(readability-*)
+  EXPECT_THAT(Findings(Compiler().Compile(HugeProto())), ElementsAre("limit-exceeded"));
 }
 
 TEST(Compiler, AppliesLevels) {
@@ -162,6 +175,7 @@ TEST(Compiler, ServesManyThreads) {
       for (std::size_t i = first; i < artifacts.size(); i += kThreads) {
         artifacts[i] = BytesOf(CompileGraph(kPositionsGraph, compiler));
         types[i] = ValueNamed(shared, "y").text;
+        EXPECT_EQ(shared.AtSizes({{"B", 1}, {"S", i}}).ok(), i <= 8);
       }
     });
   }

@@ -1,3 +1,5 @@
+#include <cstdint>
+#include <limits>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -12,6 +14,7 @@ namespace bbc::test {
 namespace {
 
 using ::testing::ElementsAre;
+using ::testing::Field;
 using ::testing::HasSubstr;
 
 // Splits the last axis into `parts` equal parts.
@@ -50,6 +53,18 @@ TEST(ProgramRule, FailsWhatItsChecksRefuse) {
               ElementsAre("invalid-attribute"));
 }
 
+TEST(ProgramRule, DoesNothingOnceTheNodeHasFailed) {
+  const auto rule = [](NodeContext& node) {
+    node.RequireSameType(0, 1);
+    EXPECT_TRUE(node.failed());
+    EXPECT_FALSE(node.InputShape(0));
+    node.Fail("a consequence");
+  };
+  EXPECT_THAT(Findings(CompileGraph("g (float[2] a, bool[2] b) => (y) { y = acme.Op(a, b) }",
+                                    WithAcmeRule(rule))),
+              ElementsAre("type-mismatch"));
+}
+
 TEST(ProgramRule, ReadsAttributesAndElements) {
   const auto rule = [](NodeContext& node) {
     EXPECT_EQ(node.InputType(0), "tensor.i64");
@@ -59,6 +74,10 @@ TEST(ProgramRule, ReadsAttributesAndElements) {
     EXPECT_FALSE(node.InputShape(-1));
     const Size n = node.InputElements(0).value_or(Shape(1)).at(0);
     const Size pad = node.Ints("pads").value_or(std::vector<std::int64_t>()).at(1);
+    EXPECT_EQ(node.opset(), 1);
+    EXPECT_EQ(node.input_count() + node.output_count(), 2);
+    EXPECT_EQ((Max(pad, 5) - (Min(pad, 5) * 2)).constant(), 1);
+    EXPECT_FALSE((n + Size()).known());
     node.RequireAtMost(n, 100, "the length");
     node.SetOutputType(0, node.String("type").value_or(""));
     node.SetOutputShape(0, {n + pad, node.DataDependent("found", 0, n)});
@@ -70,6 +89,38 @@ TEST(ProgramRule, ReadsAttributesAndElements) {
   EXPECT_THAT(ValueNamed(result, "y").text, HasSubstr("u8[N + 2, found"));
   EXPECT_EQ(ValueNamed(result, "y").stage, Stage::kData);
   EXPECT_THAT(Texts(result.requirements()), ElementsAre("N <= 100"));
+}
+
+TEST(ProgramRule, GetsUnknownForSizesThatDoNotExist) {
+  const Size huge = std::numeric_limits<std::int64_t>::max();
+  EXPECT_EQ((Size(-7) / 2).constant(), -4);
+  EXPECT_FALSE((huge + 1).known());
+  EXPECT_FALSE((Size(1) / 0).known());
+
+  const auto rule = [](NodeContext& node) {
+    node.CopyType(0, 0);
+    node.RequireEqual(Size(), 3, "the sizes");
+    node.SetOutputShape(0, {Size(), 3});
+  };
+  const Result result =
+      CompileGraph("g (float[2] x) => (y) { y = acme.Op(x) }", WithAcmeRule(rule));
+  EXPECT_EQ(Messages(result), "");
+  EXPECT_THAT(ValueNamed(result, "y").shape,
+              testing::Optional(ElementsAre(Field(&Dimension::stage, Stage::kUnknown),
+                                            Field(&Dimension::size, 3))));
+}
+
+TEST(ProgramRule, UsesTheProgramsOwnTypes) {
+  const auto pack = [](NodeContext& node) { node.SetOutputType(0, "tensor.q4"); };
+  Bindings bindings;
+  bindings.AddType(
+      {.id = "tensor.q4", .parent = "tensor", .wire_hash = 4097, .denotation = "acme.q4"});
+  const Result result =
+      CompileGraph("g (float[2] x) => (y) { q = acme.Op(x)\n y = Identity(q) }",
+                   CompilerBuilder().SetBindings(bindings).AddRule("acme", "Op", pack).Build());
+  EXPECT_EQ(Messages(result), "");
+  EXPECT_EQ(ValueNamed(result, "y").type.wire_hash, 4097U);
+  EXPECT_EQ(ValueNamed(Artifact::LoadBytes(BytesOf(result)), "y").type.id, "tensor.q4");
 }
 
 TEST(ProgramRule, ReportsItsOwnRefusalsAndMistakes) {
@@ -105,6 +156,22 @@ TEST(ProgramRule, AddedToAKnownOpOnlyWidensIt) {
   EXPECT_EQ(ValueNamed(result, "z").text, "f32[1]");
 }
 
+TEST(ProgramRule, AddedToAKnownOpLiftsTheOldRulesRequirements) {
+  const Result result = CompileGraph("g (float[N] a, float[3] b) => (y) { y = Add(a, b) }",
+                                     CompilerBuilder().AddRule("", "Add", LikeFirstInput).Build());
+  EXPECT_EQ(ValueNamed(result, "y").text, "f32[3]");
+  EXPECT_THAT(result.requirements(), testing::IsEmpty());
+}
+
+TEST(ProgramRule, AddedToAKnownOpKeepsConstantEvaluation) {
+  const Result result = CompileGraph(R"(g (float[N] x) => (y) {
+    s = Shape(x)
+    twice = Add(s, s)
+    y = ConstantOfShape(twice) })",
+                                     CompilerBuilder().AddRule("", "Add", LikeFirstInput).Build());
+  EXPECT_EQ(ValueNamed(result, "y").text, "f32[2*N]");
+}
+
 TEST(ProgramRule, WrapsAndDelegates) {
   const auto wrapper = [](NodeContext& node, const Rule& previous) {
     if (node.Accepts(previous)) {
@@ -117,6 +184,20 @@ TEST(ProgramRule, WrapsAndDelegates) {
       CompileGraph(kTwoAddsGraph, CompilerBuilder().WrapRule("ai.onnx", "Add", wrapper).Build());
   EXPECT_EQ(ValueNamed(result, "y").text, "f32[3]");
   EXPECT_EQ(Messages(result), "rule-failed: mixed types\n");
+}
+
+TEST(ProgramRule, PatchesStackOnThoseOfTheSpec) {
+  const auto only_rows = [](NodeContext& node, const Rule& previous) {
+    previous(node);
+    node.RequireAtMost(node.InputShape(0).value_or(Shape(1)).at(0), 16, "the rows");
+  };
+  const Compiler compiler = CompilerBuilder()
+                                .WrapRule("acme", "Op", only_rows)
+                                .SetBindings(Bindings().AddOp({"acme", "Op", "(T[n]) -> T[2*n]"}))
+                                .Build();
+  const Result result = CompileGraph("g (float[N] x) => (y) { y = acme.Op(x) }", compiler);
+  EXPECT_EQ(ValueNamed(result, "y").text, "f32[2*N]");
+  EXPECT_THAT(Texts(result.requirements()), ElementsAre("N <= 16"));
 }
 
 TEST(ProgramRule, CannotDelegateToNothing) {

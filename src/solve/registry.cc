@@ -79,6 +79,12 @@ bool RuleRegistry::IsValuePreserving(const Op& op) const {
   return entry != nullptr && entry->value_preserving && entry->patches.empty() && !op.callee;
 }
 
+bool RuleRegistry::IsRepeatable(const Op& op) const {
+  const Entry* entry = Find(op.domain, op.name);
+  return entry != nullptr && entry->own && !entry->value_preserving && entry->patches.empty() &&
+         !op.callee;
+}
+
 std::vector<std::pair<std::string, std::string>> RuleRegistry::OwnOps() const {
   std::vector<std::pair<std::string, std::string>> ops;
   for (const auto& [key, entry] : entries_) {

@@ -35,6 +35,8 @@ class RuleRegistry {
   Rule Resolve(const Op& op, Rule call = {}) const;
   bool HasOwnRule(std::string_view domain, std::string_view name) const;
   bool IsValuePreserving(const Op& op) const;
+  // Whether equal attributes and operands always give an equal result, which a patch may not.
+  bool IsRepeatable(const Op& op) const;
   const Rule& fallback() const { return fallback_; }
   // The domain and name of each op that has a rule of ours, sorted.
   std::vector<std::pair<std::string, std::string>> OwnOps() const;

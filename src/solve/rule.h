@@ -28,6 +28,7 @@ class Solver;
 struct Frame;
 
 // Types one node. It may run more than once for a node, and on many threads: it keeps no state.
+// A built-in rule is not run again for a node with the same attributes and operands.
 using Rule = std::function<void(RuleContext&)>;
 
 // A rule's view of one node. Ports that the node lacks are harmless: they read as unknown, and

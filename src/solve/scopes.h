@@ -53,6 +53,8 @@ class Scopes {
   bool Require(Cond condition, NodeId node);
   bool Assume(Cond condition, NodeId node);
 
+  // Changes whenever what has been learned does.
+  std::uint64_t epoch() const { return epoch_; }
   // The fact, simplified by what has been learned.
   const Fact* Current(const Fact* fact);
 
@@ -68,7 +70,7 @@ class Scopes {
   FactTable& facts_;
   std::vector<Scope> stack_;
   std::uint32_t scope_count_ = 0;
-  std::uint64_t epoch_ = 0;  // Changes with what has been learned; 0 while that is nothing.
+  std::uint64_t epoch_ = 0;  // 0 while nothing has been learned.
   absl::flat_hash_map<const Fact*, Simplified> simplified_;
 };
 

@@ -40,6 +40,7 @@ Solver::Solver(const SolveInput& input, Findings& findings, const Remarks& remar
   for (const OpId id : model.ops.ids()) {
     const Op& op = model.ops[id];
     op_rules_.Add(rules.Resolve(op, op.callee ? call : Rule()));
+    repeatable_.Add(!model.is_recording() && rules.IsRepeatable(op));
   }
   for (const SharedType& shared : problem.shared_types) {
     const int index = static_cast<int>(shared_types.size());
@@ -97,6 +98,8 @@ void Solver::RunRule(RuleContext& context) {
   const Rule& op_rule = op_rules_[context.node().op];
   if (!problem.node_rules.empty() && problem.node_rules[context.node_id()]) {
     problem.rules[problem.node_rules[context.node_id()]](context, op_rule);
+  } else if (repeatable_[context.node().op]) {
+    memo_.Run(op_rule, context);
   } else if (op_rule) {
     op_rule(context);
   } else {

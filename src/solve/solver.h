@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "solve/calls.h"
 #include "solve/frame.h"
+#include "solve/node_memo.h"
 #include "solve/scopes.h"
 #include "solve/solve.h"
 #include "solve/type_vars.h"
@@ -77,6 +78,8 @@ class Solver {
 
   const Remarks& remarks_;
   IdVector<OpId, Rule> op_rules_;
+  IdVector<OpId, bool> repeatable_;
+  NodeMemo memo_;
   const Fact* plain_fact_;
   absl::flat_hash_map<TensorId, const Fact*> read_tensors_;
   std::int64_t nodes_left_;

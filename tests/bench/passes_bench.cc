@@ -43,6 +43,16 @@ void RunBbc(benchmark::State& state, const std::string& path, const std::string&
   }
 }
 
+// The checker refuses some models that run, such as one with an output of unknown rank.
+bool IsRefused(const onnx::ModelProto& model) {
+  try {
+    onnx::checker::check_model(model);
+    return false;
+  } catch (const onnx::checker::ValidationError&) {
+    return true;
+  }
+}
+
 void RunLibonnx(benchmark::State& state, const std::string& bytes) {
   const auto timed = [&](std::string_view stage, const auto& work) {
     const auto start = std::chrono::steady_clock::now();
@@ -55,7 +65,7 @@ void RunLibonnx(benchmark::State& state, const std::string& bytes) {
       google::protobuf::Arena arena;
       auto& model = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
       timed("parse", [&] { benchmark::DoNotOptimize(model.ParseFromString(bytes)); });
-      timed("check_model", [&] { onnx::checker::check_model(model); });
+      timed("check_model", [&] { state.counters["refused"] = IsRefused(model); });
       timed("InferShapes", [&] { onnx::shape_inference::InferShapes(model); });
       timed("serialise", [&] { benchmark::DoNotOptimize(model.SerializeAsString()); });
     } catch (const std::exception& error) {

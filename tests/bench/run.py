@@ -83,6 +83,8 @@ def time_in_process(model: Path) -> None:
         totals[tool] = median["real_time"]
         parts = ", ".join(f"{stage} {median[stage]:.2f}" for stage in stages)
         print(f"  {tool}, bytes to bytes: {totals[tool]:.2f} ms ({parts})")
+        if median.get("refused"):
+            print("  check_model refuses this model, and so stops early")
     if totals.keys() == STAGES.keys():
         print(f"  in process: {totals['libonnx'] / totals['bbc']:.2f}x faster")
 

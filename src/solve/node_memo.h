@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
+#include "solve/rule.h"
+
+namespace bbc::core {
+
+// Solves a node by repeating what an identical one gave, which in a model of repeated layers is
+// most nodes. Only a result that left no other trace is kept: no new symbol, and no condition.
+class NodeMemo {
+ public:
+  // `rule` must look at nothing but the op, the attributes and the operands.
+  void Run(const Rule& rule, RuleContext& context);
+
+ private:
+  struct Output {
+    const Fact* fact = nullptr;
+    TypeId type;
+    int typed_like_input = -1;
+  };
+  using Outputs = absl::InlinedVector<Output, 1>;
+
+  // False if the node's result may depend on more than a key can say.
+  bool MakeKey(const RuleContext& context);
+  void Remember(const RuleContext& context);
+  static void Repeat(const Outputs& outputs, RuleContext& context);
+
+  std::string key_;
+  absl::flat_hash_map<std::string, Outputs> results_;
+};
+
+}  // namespace bbc::core

@@ -4,8 +4,8 @@
 #include <cinttypes>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <optional>
+#include <sstream>
 #include <vector>
 
 #include "bbc/bbc.h"
@@ -42,10 +42,11 @@ int Plan(const char* artifact, std::int64_t sequence) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
+  std::int64_t sequence = 0;
+  if (argc != 4 || !(std::istringstream(argv[3]) >> sequence)) {
     std::fprintf(stderr, "usage: runtime MODEL ARTIFACT SEQUENCE\n");
     return 2;
   }
   if (const int status = Compile(argv[1], argv[2]); status != 0) return status;
-  return Plan(argv[2], std::strtoll(argv[3], nullptr, 10));
+  return Plan(argv[2], sequence);
 }

@@ -13,7 +13,8 @@
 #include "bbc/result.h"
 
 // What the CLI prints, as strings. Names from a model are escaped in every format. A function that
-// is asked for a format that it lacks gives plain text.
+// is asked for a format that it lacks gives plain text, and one that runs out of memory gives
+// nothing.
 namespace bbc {
 
 enum class Format : std::uint8_t { kText, kColourText, kJson, kSarif, kGithub, kMermaid };

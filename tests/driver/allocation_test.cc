@@ -1,11 +1,13 @@
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
-#include <limits>
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <new>
-#include <optional>
 #include <string>
 
+#include "absl/cleanup/cleanup.h"
 #include "bbc/bbc.h"
 #include "diag/remark_names.h"
 #include "driver/pass_manager.h"
@@ -15,15 +17,15 @@
 
 namespace {
 
-constexpr std::size_t kNever = std::numeric_limits<std::size_t>::max();
 thread_local std::size_t allocations = 0;
-thread_local std::size_t failing_allocation = kNever;
+thread_local bool exhausted = false;
 
 }  // namespace
 
 // Not inlined, or GCC sees malloc paired with delete.
 [[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-  return allocations++ == failing_allocation ? nullptr : std::malloc(size == 0 ? 1 : size);
+  ++allocations;
+  return exhausted ? nullptr : std::malloc(size == 0 ? 1 : size);
 }
 [[gnu::noinline]] void* operator new(std::size_t size) {
   void* memory = operator new(size, std::nothrow);
@@ -85,24 +87,45 @@ TEST(Allocation, OfAChainOfRemarkedNodesDoesNotGrowWhenNobodyListens) {
   EXPECT_GE(propagate_chain(500, true), 500U);
 }
 
+// Runs `call` with no memory to allocate.
+template <typename Call>
+auto WithoutMemory(const Call& call) {
+  const absl::Cleanup restore = [] { exhausted = false; };
+  exhausted = true;
+  return call();
+}
+
 TEST(Allocation, ThatFailsBecomesADiagnostic) {
-  const std::string model = BytesOf(CompileGraph(kPositionsGraph));
-  const std::filesystem::path name = "model.onnx";
+  const std::filesystem::path path = "model.onnx";
+  const std::map<std::string, std::int64_t> sizes = {{"B", 1}, {"S", 2}};
   const Compiler compiler;
-  const auto compile_failing_at = [&](std::size_t step) {
-    std::string bytes = model;
-    failing_allocation = step == kNever ? kNever : allocations + step;
-    Result result = compiler.CompileBytes(std::move(bytes), name);
-    const std::optional<std::string> artifact = result.ArtifactBytes();
-    failing_allocation = kNever;
-    if (artifact) {
-      EXPECT_EQ(*artifact, model) << step;
-    } else {
-      EXPECT_THAT(Findings(result), testing::ElementsAre("out-of-memory")) << step;
-    }
+  Result result = CompileGraph(kPositionsGraph);
+  const auto out_of_memory = testing::ElementsAre("out-of-memory");
+
+  EXPECT_THAT(Findings(WithoutMemory([] { return Compiler(); })), out_of_memory);
+  EXPECT_THAT(Findings(Compiler(WithoutMemory([] { return Bindings::FromJson("{}"); }))),
+              out_of_memory);
+  EXPECT_THAT(Findings(WithoutMemory([] { return CompilerBuilder().SetPermissive(true); }).Build()),
+              out_of_memory);
+  EXPECT_THAT(Findings(WithoutMemory([&] { return compiler.Compile(path); })), out_of_memory);
+  EXPECT_THAT(Findings(WithoutMemory([&] { return Artifact::Load(path); })), out_of_memory);
+  EXPECT_THAT(Findings(WithoutMemory([&] { return result.AtSizes(sizes); })), out_of_memory);
+  EXPECT_THAT(WithoutMemory([&] { return result.requirements(); }), testing::IsEmpty());
+  EXPECT_THAT(Findings(result), out_of_memory);
+  EXPECT_FALSE(result.ArtifactBytes());
+  EXPECT_EQ(WithoutMemory([&] { return Render(result.diagnostics()); }), "");
+  EXPECT_THAT(WithoutMemory(Catalogue), testing::IsEmpty());
+}
+
+TEST(Allocation, ThatFailsInTheMiddleOfSolvingBecomesADiagnostic) {
+  const auto exhaust = [](NodeContext& node) {
+    exhausted = true;
+    node.InputShape(0);
   };
-  const std::size_t total = AllocationsOf([&] { compile_failing_at(kNever); });
-  for (std::size_t step = 0; step < total; step += 1 + (step / 16)) compile_failing_at(step);
+  const Compiler compiler = CompilerBuilder().ReplaceRule("", "Add", exhaust).Build();
+  const Result result = CompileGraph(kPositionsGraph, compiler);
+  exhausted = false;
+  EXPECT_THAT(Findings(result), testing::ElementsAre("out-of-memory"));
 }
 
 }  // namespace

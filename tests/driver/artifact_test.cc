@@ -63,12 +63,14 @@ TEST(LoadedArtifact, RefusesSizesThatBreakARequirement) {
 }
 
 TEST(LoadedArtifact, RefusesSizesThatBreakAnAssumption) {
-  const Artifact artifact = ArtifactOf(R"(g (float[A, B] x, float[C, D] like) => (y) {
-    s = Shape(like)
-    y = Reshape(x, s) })");
-  ASSERT_FALSE(artifact.assumptions().empty());
-  EXPECT_THAT(Messages(artifact.AtShapes({{"x", {2, 3}}, {"like", {0, 0}}})),
-              HasSubstr("assumption-violated: the derived shapes assume"));
+  // A 0 in the target would copy the input's dim.
+  const Artifact artifact = ArtifactOf(R"(g (float[A, B] x) => (y) <int64[2] swap = {1, 0}> {
+    shape = Shape(x)
+    swapped = Gather(shape, swap)
+    y = Reshape(x, swapped) })");
+  EXPECT_THAT(artifact.AtShapes({{"x", {2, 3}}}).shape("y"), Optional(ElementsAre(3, 2)));
+  EXPECT_EQ(Messages(artifact.AtShapes({{"x", {2, 0}}})),
+            "assumption-violated: the derived shapes assume `B >= 1`, but `B` is 0\n");
 }
 
 TEST(LoadedArtifact, KeepsWhatABoundRangeMadeTrue) {

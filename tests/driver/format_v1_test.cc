@@ -27,9 +27,9 @@ void ExpectTypesOfV1(const TypedModel& model) {
   EXPECT_EQ(ValueNamed(model, "found").stage, Stage::kData);
   EXPECT_EQ(ValueNamed(model, "opaque").stage, Stage::kUnknown);
 
-  const SizedModel sized = model.AtSizes({{"sequence", 3}, {"rows", 4}, {"columns", 3}});
+  const SizedModel sized = model.AtSizes({{"sequence", 3}, {"rows", 4}, {"columns", 5}});
   EXPECT_THAT(sized.shape("wide"), Optional(ElementsAre(2, 6))) << Messages(sized);
-  EXPECT_THAT(sized.shape("y"), Optional(ElementsAre(4, 3)));
+  EXPECT_THAT(sized.shape("turned"), Optional(ElementsAre(5, 4)));
 }
 
 TEST(FormatV1, ArtifactLoads) {
@@ -38,10 +38,10 @@ TEST(FormatV1, ArtifactLoads) {
   EXPECT_EQ(artifact.signature().dims.at(0).declared_name, "batch size");
   EXPECT_EQ(artifact.signature().dims.at(0).fixed, 2);
 
-  const SizedModel too_long = artifact.AtSizes({{"sequence", 9}, {"rows", 4}, {"columns", 9}});
+  const SizedModel too_long = artifact.AtSizes({{"sequence", 9}, {"rows", 4}, {"columns", 5}});
   ASSERT_THAT(Findings(too_long), ElementsAre("requirement-violated"));
   EXPECT_EQ(too_long.diagnostics()[0].place.node, "add");
-  EXPECT_THAT(Findings(artifact.AtSizes({{"sequence", 3}, {"rows", 0}, {"columns", 6}})),
+  EXPECT_THAT(Findings(artifact.AtSizes({{"sequence", 3}, {"rows", 4}, {"columns", 0}})),
               ElementsAre("assumption-violated"));
 }
 

@@ -3,6 +3,7 @@ project(bbc VERSION 0.1.0 DESCRIPTION "An ahead-of-time type compiler for ONNX" 
 
 option(BBC_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BBC_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
+option(BBC_FUZZ "Instrument everything for libFuzzer, ASan and UBSan (Clang only)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,6 +29,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 if(BBC_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
+endif()
+if(BBC_FUZZ)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # The first two keep Abseil's layouts as they are in the prebuilt library.
+  add_compile_definitions(NDEBUG NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
 endif()
 
 include(cmake/unity.cmake)

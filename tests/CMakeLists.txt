@@ -19,3 +19,4 @@ add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARG
                               -P ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports_test.cmake)
 
 add_subdirectory(bench)
+add_subdirectory(fuzz)

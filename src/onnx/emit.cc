@@ -52,13 +52,14 @@ void WriteFiles(const Rope& artifact, const ModelSource& source, const Destinati
     model_file.Write(piece.written);
     done += piece.written.size();
   }
+  model_file.Finish();
   for (const auto& copy : destination.weights) {
     std::filesystem::create_directories(copy.to.parent_path());
     const InputFile weights(copy.from);
     files.emplace_front(copy.to).Copy(weights, 0, weights.size(), advance);
+    files.front().Finish();
   }
   // Nothing is replaced until all is on the disk, and the model comes last.
-  for (StagedFile& file : files) file.Finish();
   advance(0);
   for (StagedFile& file : files) file.Commit();
 }
@@ -84,13 +85,13 @@ std::optional<std::string> EmitBytes(const Emission& emission, Findings& finding
 
 bool EmitFile(const Emission& emission, const std::filesystem::path& path,
               const CopyProgress& progress, Findings& findings) {
-  const Rope artifact = WriteModel(emission);
-  if (!FitsProtobuf(artifact, emission.model, findings)) return false;
   const ModelSource& source = SourceOf(emission.model);
   FaultText fault;
   try {
     const Destination destination = PlanDestination(source, path);
     if (!destination.refusal) {
+      const Rope artifact = WriteModel(emission, destination.weights_prefix);
+      if (!FitsProtobuf(artifact, emission.model, findings)) return false;
       WriteFiles(artifact, source, destination, progress);
       return true;
     }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <set>
 #include <system_error>
 
 #include "diag/findings.h"
@@ -29,20 +31,38 @@ bool HaveSameBytes(const fs::path& a, const fs::path& b) {
   return true;
 }
 
-bool UsesWeights(const fs::path& model_file, const fs::path& weights) {
+std::set<fs::path> WeightsOf(const fs::path& model_file) {
   Findings ignored;
   const std::unique_ptr<Model> model = LoadModelFile(model_file, ignored);
-  return model && SourceOf(*model).weight_files.contains(weights);
+  return model ? SourceOf(*model).weight_files : std::set<fs::path>();
 }
 
+// The files that go with the model now at `artifact`, and with no other model in its folder.
 // Exporters give all models' weights the same names, so a name proves nothing.
-bool BelongsOnlyTo(const fs::path& artifact, const fs::path& weights) {
-  if (!UsesWeights(artifact, weights)) return false;
-  return std::ranges::none_of(fs::directory_iterator(artifact.parent_path()),
-                              [&](const fs::path& other) {
-                                return other.extension() == ".onnx" &&
-                                       !IsSameFile(other, artifact) && UsesWeights(other, weights);
-                              });
+std::set<fs::path> WeightsOnlyOf(const fs::path& artifact) {
+  std::set<fs::path> own = WeightsOf(artifact);
+  if (own.empty()) return own;
+  for (const fs::path& other : fs::directory_iterator(artifact.parent_path())) {
+    if (other.extension() != ".onnx" || IsSameFile(other, artifact)) continue;
+    for (const fs::path& weights : WeightsOf(other)) own.erase(weights);
+  }
+  return own;
+}
+
+// ONNX Runtime refuses weights behind a link that leaves the folder of the model's real file. That
+// is so for an artifact beside a model in the Hugging Face cache, which therefore gets copies.
+std::string WeightsPrefix(const ModelSource& source, const fs::path& artifact) {
+  const fs::path folder = fs::weakly_canonical(artifact.parent_path());
+  const bool leaves = std::ranges::any_of(source.weight_files, [&](const fs::path& weights) {
+    return *fs::weakly_canonical(folder / weights).lexically_relative(folder).begin() == "..";
+  });
+  return leaves ? artifact.filename().string() + ".weights/" : "";
+}
+
+// Whether the weights at `copy.to` must be written.
+bool Differs(const Destination::Copy& copy) {
+  return !fs::exists(copy.to) ||
+         (!IsSameFile(copy.from, copy.to) && !HaveSameBytes(copy.from, copy.to));
 }
 
 bool IsInputFile(const ModelSource& source, const fs::path& path) {
@@ -70,18 +90,22 @@ Destination PlanDestination(const ModelSource& source, const fs::path& path) {
     return Refused("it is not a regular file", "to write nothing, use `bbc check`");
   }
   const fs::path named = fs::absolute(path);
-  Destination destination{.artifact = fs::weakly_canonical(named)};
+  Destination destination{.artifact = fs::weakly_canonical(named),
+                          .weights_prefix = WeightsPrefix(source, named)};
+  std::optional<std::set<fs::path>> replaceable;
   for (const fs::path& weights : source.weight_files) {
+    const fs::path location = destination.weights_prefix / weights;
     const Destination::Copy copy{.from = source.path.parent_path() / weights,
-                                 .to = named.parent_path() / weights};
+                                 .to = named.parent_path() / location};
     if (fs::weakly_canonical(copy.to) == destination.artifact) {
       return Refused("the model's weights need that name", "give the artifact a name of its own");
     }
+    if (!Differs(copy)) continue;
     if (fs::exists(copy.to)) {
-      if (IsSameFile(copy.from, copy.to) || HaveSameBytes(copy.from, copy.to)) continue;
-      if (IsInputFile(source, copy.to) || !BelongsOnlyTo(named, weights)) {
+      if (!replaceable) replaceable = WeightsOnlyOf(named);
+      if (!replaceable->contains(location) || IsInputFile(source, copy.to)) {
         return Refused(
-            fmt::format("its weights would replace another `{}` in that folder", weights.string()),
+            fmt::format("its weights would replace another `{}` in that folder", location.string()),
             "write the artifact to a folder of its own");
       }
     }

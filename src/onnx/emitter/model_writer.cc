@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <functional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "onnx/emitter/type_writer.h"
 #include "onnx/format/conversion.h"
 #include "onnx/format/field_writer.h"
@@ -20,12 +23,18 @@ namespace {
 
 class ModelWriter {
  public:
-  explicit ModelWriter(const Emission& emission)
+  ModelWriter(const Emission& emission, std::string_view weights_prefix)
       : model_(emission.model),
         source_(SourceOf(model_)),
         stamps_(emission.stamps),
         types_(emission),
-        in_ports_(model_.values.size()) {
+        in_ports_(model_.values.size()),
+        weights_prefix_(weights_prefix) {
+    if (!weights_prefix.empty()) {
+      for (const std::string_view location : source_.weight_locations) {
+        moved_locations_.insert(location.data());
+      }
+    }
     for (const GraphId id : model_.graphs.ids()) {
       if (const NodeId owner = model_.graphs[id].owner) subgraphs_[owner].push_back(id);
     }
@@ -62,6 +71,24 @@ class ModelWriter {
                                [&](const std::string& prefix) { return key.starts_with(prefix); });
   }
 
+  bool HoldsMovedLocation(std::string_view bytes) const {
+    const auto next = moved_locations_.lower_bound(bytes.data());
+    return next != moved_locations_.end() && std::less()(*next, bytes.data() + bytes.size());
+  }
+
+  // Takes over a field that holds no types. All that encloses a location is a message.
+  void Carry(Rope& out, std::string_view encoded) const {
+    if (!HoldsMovedLocation(encoded)) return out.Borrow(encoded);
+    FieldReader field(encoded);
+    field.Next();
+    if (moved_locations_.contains(field.bytes().data())) {
+      return PutBytes(out.tail(), field.tag(), absl::StrCat(weights_prefix_, field.bytes()));
+    }
+    Rope message;
+    for (FieldReader inner(field.bytes()); inner.Next();) Carry(message, inner.encoded());
+    out.Nest(field.tag(), std::move(message));
+  }
+
   // Nodes come first and value_info last, so an artifact is written again as it is.
   Rope WriteGraph(GraphId id) {
     const Graph& graph = model_.graphs[id];
@@ -86,7 +113,7 @@ class ModelWriter {
                      DecodeValueInfo(field.bytes()).name) {
         WritePort(out, field, graph.inputs[next_input++]);
       } else {
-        out.Borrow(field.encoded());
+        Carry(out, field.encoded());
       }
     }
     WriteValueInfo(graph, old_entries, info_tag, out.tail());
@@ -102,7 +129,7 @@ class ModelWriter {
   void WriteValueInfo(const Graph& graph, const OldEntries& old_entries, std::uint32_t tag,
                       std::string& out) {
     const auto write = [&](ValueId value) {
-      if (!value || in_ports_[value]) return;
+      if (!value || in_ports_[value] || model_.values[value].name.empty()) return;
       const auto old = old_entries.find(model_.values[value].name);
       types_.Write(out, tag, value, old == old_entries.end() ? std::string_view() : old->second);
     };
@@ -122,7 +149,7 @@ class ModelWriter {
       if (subgraphs_.contains(node) || stamps_.converted_constants.contains(node)) {
         out.Nest(tag, RewriteNode(node));
       } else {
-        out.Borrow(fields[model_.nodes[node].index]);
+        Carry(out, fields[model_.nodes[node].index]);
       }
     }
     return out;
@@ -154,7 +181,7 @@ class ModelWriter {
                  ConvertTensor(model_.tensors[value->tensor], converted->second,
                                source_.path.parent_path()));
       } else {
-        out.Borrow(field.encoded());
+        Carry(out, field.encoded());
       }
     }
     return out;
@@ -175,10 +202,13 @@ class ModelWriter {
   TypeWriter types_;
   IdVector<ValueId, bool> in_ports_;
   absl::flat_hash_map<NodeId, std::vector<GraphId>> subgraphs_;
+  std::string_view weights_prefix_;
+  std::set<const char*> moved_locations_;
 };
 
 }  // namespace
 
-Rope WriteModel(const Emission& emission) { return ModelWriter(emission).Write(); }
+Rope WriteModel(const Emission& emission, std::string_view weights_prefix) {
+ return ModelWriter(emission, weights_prefix).Write(); }
 
 }  // namespace bbc::core

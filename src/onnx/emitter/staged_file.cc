@@ -63,6 +63,7 @@ void StagedFile::Copy(const InputFile& source, std::uint64_t offset, std::uint64
 void StagedFile::Finish() {
   Flush();
   if (::fsync(file_.number()) != 0) ThrowErrno();
+  file_ = FileDescriptor();
 }
 
 void StagedFile::Commit() {

@@ -23,7 +23,7 @@ class StagedFile {
   // The kernel copies the range. `advance` hears the size of each step.
   void Copy(const InputFile& source, std::uint64_t offset, std::uint64_t length,
             absl::FunctionRef<void(std::uint64_t)> advance);
-  // Brings all that was written to the disk, which is where a full one shows.
+  // Brings all that was written to the disk, which is where a full one shows, and closes the file.
   void Finish();
   void Commit();
 

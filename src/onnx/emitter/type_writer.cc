@@ -1,6 +1,8 @@
 #include "onnx/emitter/type_writer.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <vector>
 
@@ -13,6 +15,14 @@ namespace bbc::core {
 namespace {
 
 constexpr std::string_view kOpaqueDomain = "ai.bytesandbrains";
+
+// Appends the fields of `old` that bbc has not written anew.
+void KeepOtherFields(std::string& out, std::string_view old,
+                     std::initializer_list<std::uint32_t> written) {
+  for (FieldReader field(old); field.Next();) {
+    if (std::ranges::find(written, field.tag()) == written.end()) out += field.encoded();
+  }
+}
 
 std::string EncodeShape(const Shape& shape, std::string_view old_shape) {
   std::vector<std::string_view> old_dims;
@@ -28,33 +38,61 @@ std::string EncodeShape(const Shape& shape, std::string_view old_shape) {
     } else if (shape[axis].known()) {
       PutBytes(dim, tags::kDimName, ToString(shape[axis]));
     }
-    for (FieldReader field(old_dims[axis]); field.Next();) {
-      if (field.tag() != tags::kDimSize && field.tag() != tags::kDimName) dim += field.encoded();
-    }
+    KeepOtherFields(dim, old_dims[axis], {tags::kDimSize, tags::kDimName});
     PutBytes(encoded, tags::kShapeDim, dim);
   }
+  KeepOtherFields(encoded, old_shape, {tags::kShapeDim});
   return encoded;
 }
 
-// The member of TypeProto's `oneof`, around the payload of a tensor type.
-std::string EncodeContainers(Form form, std::string_view tensor) {
-  const Container container = form.outermost();
-  if (container == Container::kNone) return BytesField(tags::kTypeTensor, tensor);
-  if (container == Container::kSparse) return BytesField(tags::kTypeSparse, tensor);
-  const std::string inner = EncodeContainers(form.Inner(), tensor);
-  if (container == Container::kMap) {
-    std::string map;
-    PutInteger(map, tags::kMapKey, static_cast<std::uint64_t>(form.map_key()));
-    PutBytes(map, tags::kMapValue, inner);
-    return BytesField(tags::kTypeMap, map);
+std::uint32_t KindTagOf(Container container) {
+  switch (container) {
+    case Container::kSequence:
+      return tags::kTypeSequence;
+    case Container::kOptional:
+      return tags::kTypeOptional;
+    case Container::kMap:
+      return tags::kTypeMap;
+    case Container::kSparse:
+      return tags::kTypeSparse;
+    case Container::kNone:
+      break;
   }
-  return BytesField(container == Container::kSequence ? tags::kTypeSequence : tags::kTypeOptional,
-                    BytesField(tags::kContainerItem, inner));
+  return tags::kTypeTensor;
 }
 
-bool IsKindTag(std::uint32_t tag) {
-  return tag == tags::kTypeTensor || tag == tags::kTypeSequence || tag == tags::kTypeMap ||
-         tag == tags::kTypeOpaque || tag == tags::kTypeSparse || tag == tags::kTypeOptional;
+// A TypeProto, from the member of its `oneof`. An empty `denotation` leaves the old one.
+std::string CompleteType(std::string kind, std::string_view denotation, std::string_view old_type) {
+  if (!denotation.empty()) PutBytes(kind, tags::kTypeDenotation, denotation);
+  for (FieldReader field(old_type); field.Next();) {
+    const bool replaced = !denotation.empty() && field.tag() == tags::kTypeDenotation;
+    if (!IsKindTag(field.tag()) && !replaced) kind += field.encoded();
+  }
+  return kind;
+}
+
+// The member of TypeProto's `oneof`, around the element type and shape in `tensor`.
+std::string EncodeKind(Form form, std::string_view tensor, std::string_view old_type) {
+  const std::uint32_t tag = KindTagOf(form.outermost());
+  const auto [old_tag, old_payload] = ChosenKind(old_type);
+  const std::string_view old = old_tag == tag ? old_payload : std::string_view();
+  std::string payload;
+  const auto put_item = [&](std::uint32_t item_tag) {
+    const std::string_view item = FindField(old, item_tag);
+    PutBytes(payload, item_tag, CompleteType(EncodeKind(form.Inner(), tensor, item), "", item));
+  };
+  if (tag == tags::kTypeTensor || tag == tags::kTypeSparse) {
+    payload = tensor;
+    KeepOtherFields(payload, old, {tags::kTensorTypeElement, tags::kTensorTypeShape});
+  } else if (tag == tags::kTypeMap) {
+    PutInteger(payload, tags::kMapKey, static_cast<std::uint64_t>(form.map_key()));
+    put_item(tags::kMapValue);
+    KeepOtherFields(payload, old, {tags::kMapKey, tags::kMapValue});
+  } else {
+    put_item(tags::kContainerItem);
+    KeepOtherFields(payload, old, {tags::kContainerItem});
+  }
+  return BytesField(tag, payload);
 }
 
 }  // namespace
@@ -73,11 +111,7 @@ void TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::
   entry_.clear();
   PutBytes(entry_, tags::kValueInfoName, emission_.model.values[value].name);
   PutBytes(entry_, tags::kValueInfoType, type);
-  for (FieldReader field(old); field.Next();) {
-    if (field.tag() != tags::kValueInfoName && field.tag() != tags::kValueInfoType) {
-      entry_ += field.encoded();
-    }
-  }
+  KeepOtherFields(entry_, old, {tags::kValueInfoName, tags::kValueInfoType});
   PutBytes(out, tag, entry_);
 }
 
@@ -115,17 +149,12 @@ std::string TypeWriter::Encode(ValueId value, std::string_view old_type) const {
       const Shape rank = Shape::OfRank(static_cast<int>(old.dims->size()));
       PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(rank, old.encoded_shape));
     }
-    type = EncodeContainers(fact.form, tensor);
+    type = EncodeKind(fact.form, tensor, old_type);
   } else {
     type = BytesField(tags::kTypeOpaque, BytesField(tags::kOpaqueDomain, kOpaqueDomain) +
                                              BytesField(tags::kOpaqueName, node.denotation));
   }
-  if (denoted) PutBytes(type, tags::kTypeDenotation, node.denotation);
-  for (FieldReader field(old_type); field.Next();) {
-    if (IsKindTag(field.tag()) || (denoted && field.tag() == tags::kTypeDenotation)) continue;
-    type += field.encoded();
-  }
-  return type;
+  return CompleteType(std::move(type), denoted ? std::string_view(node.denotation) : "", old_type);
 }
 
 }  // namespace bbc::core

@@ -44,27 +44,20 @@ void DecodeTensorType(std::string_view encoded, DecodedType& decoded) {
   }
 }
 
-// The member of TypeProto's `oneof` that is set.
+}  // namespace
+
+bool IsKindTag(std::uint32_t tag) {
+  return tag == tags::kTypeTensor || tag == tags::kTypeSequence || tag == tags::kTypeMap ||
+         tag == tags::kTypeOpaque || tag == tags::kTypeSparse || tag == tags::kTypeOptional;
+}
+
 std::pair<std::uint32_t, std::string_view> ChosenKind(std::string_view encoded) {
   std::pair<std::uint32_t, std::string_view> chosen;
   for (FieldReader field(encoded); field.Next();) {
-    switch (field.tag()) {
-      case tags::kTypeTensor:
-      case tags::kTypeSequence:
-      case tags::kTypeMap:
-      case tags::kTypeOpaque:
-      case tags::kTypeSparse:
-      case tags::kTypeOptional:
-        chosen = {field.tag(), field.bytes()};
-        break;
-      default:
-        break;
-    }
+    if (IsKindTag(field.tag())) chosen = {field.tag(), field.bytes()};
   }
   return chosen;
 }
-
-}  // namespace
 
 DecodedType DecodeType(std::string_view encoded) {
   DecodedType decoded;

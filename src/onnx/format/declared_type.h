@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ir/model.h"
@@ -13,6 +15,11 @@ struct DecodedType {
   std::optional<std::vector<DeclaredDim>> dims;
   std::string_view encoded_shape;  // The innermost TensorShapeProto.
 };
+
+// Whether the field is a member of TypeProto's `oneof`.
+bool IsKindTag(std::uint32_t tag);
+// The tag and payload of the member that is set.
+std::pair<std::uint32_t, std::string_view> ChosenKind(std::string_view encoded);
 
 // Reads a TypeProto.
 DecodedType DecodeType(std::string_view encoded);

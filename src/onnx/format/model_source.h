@@ -42,6 +42,7 @@ struct ModelSource final : ModelStorage {
 
   IdVector<GraphId, std::string_view> encoded_graphs;  // A GraphProto or a FunctionProto.
   std::set<std::filesystem::path> weight_files;        // Relative to the model's folder.
+  std::vector<std::string_view> weight_locations;      // Each place in the model that names one.
 };
 
 // Every Model comes from the loader.

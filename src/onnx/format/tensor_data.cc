@@ -55,13 +55,18 @@ EntryCount CountRun(std::uint32_t tag, std::string_view run) {
   if (tag == tags::kTensorFloats) return {size / 4, size / 4};
   if (tag == tags::kTensorDoubles) return {size / 8, size / 8};
   if (run.size() > kLongestCountedRun) return {size / kLongestVarint, size};
-  if (!run.empty() && (run.back() & 0x80) != 0) throw MalformedField{.start = run.data()};
-  const std::int64_t count =
-      std::ranges::count_if(run, [](char byte) { return (byte & 0x80) == 0; });
+  std::int64_t count = 0;
+  std::int64_t unfinished = 0;
+  for (const char byte : run) {
+    unfinished = (byte & 0x80) == 0 ? 0 : unfinished + 1;
+    if (unfinished == kLongestVarint) break;
+    if (unfinished == 0) ++count;
+  }
+  if (unfinished != 0) throw MalformedField{.start = run.data()};
   return {count, count};
 }
 
-// The typed field's entries, laid out as raw data.
+// The typed field's entries, laid out as raw data. Empty if they are damaged.
 std::string TypedDataAsRaw(std::string_view encoded, ElementType element) {
   const std::uint32_t tag = TypedFieldOf(element);
   std::string raw;
@@ -70,8 +75,12 @@ std::string TypedDataAsRaw(std::string_view encoded, ElementType element) {
     if (field.tag() != tag && field.tag() != Packed(tag)) continue;
     if (tag == tags::kTensorFloats || tag == tags::kTensorDoubles) {
       raw += field.bytes();
-    } else {
+      continue;
+    }
+    try {
       AppendVarints(field.bytes(), entries);
+    } catch (const MalformedField&) {
+      return {};  // The loader does not read long runs.
     }
   }
   const int entry_size = std::max(BitWidth(element) / 8, 1);

@@ -118,6 +118,7 @@ bool TensorReader::CheckExternal(const Subject& tensor, std::int64_t size) {
   if (is_new) entry->second = OpenWeightFile(fields.location);
   const WeightFile& file = entry->second;
   if (file.fault) return refuse(file.fault->message, file.fault->help);
+  loading_.source.weight_locations.push_back(fields.location);
 
   const auto offset = ParseByteCount(fields.offset);
   const auto length = ParseByteCount(fields.length);

@@ -1,0 +1,17 @@
+add_library(bbc_fuzz_targets STATIC targets.cc)
+target_include_directories(bbc_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(bbc_fuzz_targets PUBLIC bbc_driver)
+
+add_executable(fuzz_test findings_test.cc schema_sweep_test.cc)
+target_compile_definitions(fuzz_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz_test PRIVATE bbc_fuzz_targets GTest::gmock_main)
+add_test(NAME fuzz COMMAND fuzz_test --gtest_brief=1)
+
+# Always compiled, so that it is linted and cannot go stale.
+add_library(bbc_fuzzer OBJECT fuzzer.cc mutate_model.cc)
+target_link_libraries(bbc_fuzzer PUBLIC bbc_fuzz_targets)
+if(BBC_FUZZ)
+  add_executable(bbc_fuzz)
+  target_link_libraries(bbc_fuzz PRIVATE bbc_fuzzer)
+  target_link_options(bbc_fuzz PRIVATE -fsanitize=fuzzer)
+endif()

@@ -115,6 +115,11 @@ FaultText DescribeDamage(const MalformedField& fault, bool outermost, std::strin
                         Counted(std::ssize(encoded), "byte"), fault.missing_bytes),
             "the download or copy was interrupted: fetch the file again"};
   }
+  // Download managers reserve the whole file first.
+  if (*fault.start == '\0' && encoded.back() == '\0') {
+    return {"this model is truncated: it ends in zeros where its data should be",
+            "the download or copy did not finish: fetch the file again"};
+  }
   return {"this model is damaged: some of its bytes are not valid protobuf",
           "fetch or export it again; a transfer in text mode, such as Git's `autocrlf`, does this"};
 }

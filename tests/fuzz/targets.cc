@@ -1,12 +1,14 @@
 #include "fuzz/targets.h"
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <variant>
 
 #include "bbc/bbc.h"
+#include "bbc/report.h"
 #include "bindings/read_spec.h"
 #include "bindings/write_spec.h"
 #include "dims/env.h"
@@ -44,6 +46,9 @@ void RequireStableArtifact(Result& result, const Compiler& compiler) {
   Require(again.ArtifactBytes() == artifact, "compiling the artifact changes it");
   const Artifact loaded = Artifact::LoadBytes(*artifact, kModelPath);
   Require(loaded.ok(), "the artifact does not load:\n" + Render(loaded.diagnostics()));
+  std::map<std::string, std::int64_t> sizes;
+  for (const InputDim& dim : loaded.signature().dims) sizes[dim.name] = 4;
+  loaded.AtSizes(sizes).peak_memory();
 }
 
 // Printing and reading back may simplify a formula, but never changes its value.
@@ -83,6 +88,7 @@ void FuzzPipeline(std::string_view bytes) {
   if (result.value_count() > 0) Render(result.Explain(result.value_count() - 1));
   result.StartingSpec();
   RequireStableArtifact(result, compiler);
+  RequireNoFailure(Artifact::LoadBytes(std::string(bytes), kModelPath));
 }
 
 void FuzzFormula(std::string_view text) {

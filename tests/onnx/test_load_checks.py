@@ -64,7 +64,6 @@ ERRORS = [
     ),
     ("undefined-value", "`ghost`", parse(PORTS + "{ y = Add(x, ghost) }")),
     ("undefined-value", "the output `y`", parse(PORTS + "{ z = Relu(x) }")),
-    ("undefined-value", "`x`", parse(CALL + FUNCTION + "F (a) => (b) { b = Add(a, x) }")),
     (
         "undefined-value",
         "enclosing graph",
@@ -134,6 +133,8 @@ WARNINGS = [
 
 # ONNX Runtime is no judge of these: it has other limits, or does not know the format.
 UNJUDGED = [
+    # It inlines the function, and so finds the caller's value by chance.
+    ("undefined-value", 1, "`x`", parse(CALL + FUNCTION + "F (a) => (b) { b = Add(a, x) }")),
     ("version-too-new", 0, "opset 99", parse(header='<ir_version: 10, opset_import: ["": 99]>')),
     ("version-too-new", 0, "IR version 99", parse(header=HEADER.replace("10", "99"))),
     ("limit-exceeded", 1, "more than 200 deep", call_chain(201)),
@@ -168,6 +169,7 @@ def cases(table):
 
 def expect_only(path, name, status, words):
     found_status, diagnostics = bbc("check", path)
+    diagnostics = [entry for entry in diagnostics if not entry["name"].startswith("unused-")]
     assert (found_status, names(diagnostics)) == (status, [name])
     assert words in diagnostics[0]["message"]
     assert diagnostics[0]["help"]

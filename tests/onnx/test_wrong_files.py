@@ -64,6 +64,7 @@ FOREIGN = [
     ("zeros", bytes(5000)),
     ("TensorProto", parse().graph.initializer[0].SerializeToString()),
     ("GraphProto", parse().graph.SerializeToString()),
+    ("SavedModel", b"\x08\x01" + field(2, field(1, field(4, b"serve")))),
     ("external weights", np.arange(1, 99, dtype=np.float32).tobytes()),
 ]
 
@@ -112,6 +113,12 @@ def with_int64_data(run, dims):
 def test_corrupt_model(tmp_path, data):
     status, error = only_error(save(data, tmp_path / "model.onnx"))
     assert (status, error["name"]) == (1, "corrupt-model")
+
+
+def test_corrupt_model_whose_download_stopped_in_a_reserved_file(tmp_path):
+    status, error = only_error(save(MODEL[:20].ljust(len(MODEL), b"\0"), tmp_path / "model.onnx"))
+    assert (status, error["name"]) == (1, "corrupt-model")
+    assert "ends in zeros" in error["message"]
 
 
 def test_limit_exceeded_by_a_file_over_2_gib(tmp_path):

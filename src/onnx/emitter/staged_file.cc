@@ -28,10 +28,11 @@ void WriteAll(const FileDescriptor& file, std::string_view bytes) {
 
 }  // namespace
 
-// Not mkstemp, whose files only their owner may read.
+// Not mkstemp, whose files only their owner may read. The name is not hidden, since a kill leaves
+// the file behind.
 StagedFile::StagedFile(std::filesystem::path target)
     : target_(std::move(target)),
-      temporary_(target_.parent_path() / fmt::format(".bbc-{:08x}.tmp", std::random_device()())),
+      temporary_(target_.parent_path() / fmt::format("bbc-{:08x}.partial", std::random_device()())),
       file_(::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
   if (!file_) ThrowErrno();
 }

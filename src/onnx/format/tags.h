@@ -8,6 +8,7 @@
 namespace bbc::core::tags {
 
 inline constexpr std::uint32_t kModelIrVersion = VarintTag(1);
+inline constexpr std::uint32_t kModelProducer = BytesTag(2);
 inline constexpr std::uint32_t kModelGraph = BytesTag(7);
 inline constexpr std::uint32_t kModelOpsetImport = BytesTag(8);
 inline constexpr std::uint32_t kModelMetadata = BytesTag(14);

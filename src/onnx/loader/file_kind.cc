@@ -20,6 +20,10 @@ constexpr std::string_view kExportWeights =
     "it holds weights but no graph: export the model to ONNX, for example with `optimum-cli export "
     "onnx`";
 constexpr std::string_view kExportFromTorch = "load it in PyTorch and call torch.onnx.export";
+constexpr std::string_view kPickle = "a Python pickle, such as PyTorch and scikit-learn save";
+constexpr std::string_view kExportFromPython = "load it in Python, and export the model to ONNX";
+constexpr std::string_view kSaveAsUtf8 =
+    "save ONNX text as UTF-8; never pass a binary model through PowerShell's `>`";
 constexpr std::string_view kConvertFromTensorFlow = "convert it with tf2onnx";
 constexpr std::string_view kGiveTheModel = "give bbc the .onnx file that an exporter wrote";
 
@@ -41,19 +45,17 @@ constexpr auto kFileMagics = std::to_array<FileMagic>({
     {257, "ustar", "a tar archive", kUnpack},
     {0, "GGUF", "a GGUF model", "GGUF is llama.cpp's format: export the original model to ONNX"},
     {8, "{\"", "a safetensors file", kExportWeights},
-    {0, "\x80\x02\x8a\x0a", "a PyTorch checkpoint", kExportFromTorch},
-    {0, "\x80\x02", "a Python pickle", "load it in Python, and export the model to ONNX"},
-    {0, "\x80\x03", "a Python pickle", "load it in Python, and export the model to ONNX"},
-    {0, "\x80\x04", "a Python pickle", "load it in Python, and export the model to ONNX"},
-    {0, "\x80\x05", "a Python pickle", "load it in Python, and export the model to ONNX"},
+    {0, "\x80\x02\x8a\x0a", "a pickled PyTorch checkpoint", kExportFromTorch},
+    {0, "\x80\x02", kPickle, kExportFromPython},
+    {0, "\x80\x03", kPickle, kExportFromPython},
+    {0, "\x80\x04", kPickle, kExportFromPython},
+    {0, "\x80\x05", kPickle, kExportFromPython},
     {0, "\x89HDF", "an HDF5 file, such as Keras saves", kConvertFromTensorFlow},
     {4, "TFL3", "a TensorFlow Lite model", kConvertFromTensorFlow},
     {4, "ORTM", "a model in ONNX Runtime's own .ort format", "give bbc the .onnx it was made from"},
     {0, "\x93NUMPY", "a NumPy array", kGiveTheModel},
-    {0, "\xff\xfe", "UTF-16 text",
-     "save ONNX text as UTF-8; never pass a binary model through `>`"},
-    {0, "\xfe\xff", "UTF-16 text",
-     "save ONNX text as UTF-8; never pass a binary model through `>`"},
+    {0, "\xff\xfe", "UTF-16 text", kSaveAsUtf8},
+    {0, "\xfe\xff", "UTF-16 text", kSaveAsUtf8},
 });
 
 FaultText FileIs(std::string_view kind, std::string_view help) {
@@ -72,8 +74,9 @@ bool LooksLikeText(std::string_view head) {
 
 std::optional<FaultText> RecogniseForeignText(std::string_view text) {
   if (IsLfsPointer(text)) return FileIs("a Git LFS pointer", kFetchFromLfs);
-  if (text.starts_with("/annex/objects/"))
+  if (text.starts_with("/annex/objects/")) {
     return FileIs("a git-annex pointer", "run `git annex get`");
+  }
   if (text.starts_with("<!") || text.starts_with("<?xml") ||
       absl::StartsWithIgnoreCase(text, "<html") || absl::StartsWithIgnoreCase(text, "<head")) {
     return FileIs(text.starts_with("<?xml") ? "an XML document" : "an HTML page",
@@ -112,6 +115,18 @@ bool StartsAsTensor(std::string_view bytes) {
   return after_dims != leading.end() && *after_dims == tags::kTensorElement;
 }
 
+// A SavedModel and a Core ML model start with a version too, but go on with a message where ONNX
+// has the producer's name.
+bool HasMessageAsProducer(std::string_view bytes) {
+  if (LeadingTags(bytes)[1] != tags::kModelProducer) return false;
+  FieldReader field(bytes.substr(0, kMaxMessageBytes));
+  try {
+    return field.Next() && field.Next() && !LooksLikeText(field.bytes().substr(0, kSniffedBytes));
+  } catch (const MalformedField&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 bool IsLfsPointer(std::string_view bytes) { return bytes.starts_with("version https://git-lfs"); }
@@ -123,7 +138,7 @@ std::optional<FaultText> RecogniseForeignFile(std::string_view bytes) {
     return FaultText{"this file is empty", "the download or export failed: run it again"};
   }
   if (head.starts_with("PK") && absl::StrContains(head, "data.pkl")) {
-    return FileIs("a PyTorch checkpoint", kExportFromTorch);
+    return FileIs("a PyTorch checkpoint (a zip archive)", kExportFromTorch);
   }
   if (LooksLikeText(head)) return RecogniseForeignText(text);
   for (const FileMagic& magic : kFileMagics) {
@@ -143,7 +158,11 @@ bool StartsAsModel(std::string_view bytes) {
 
 std::optional<FaultText> ExplainNonModel(std::string_view bytes) {
   if (auto foreign = RecogniseForeignFile(bytes)) return foreign;
-  if (StartsAsModel(bytes)) return std::nullopt;
+  if (StartsAsModel(bytes)) {
+    if (!HasMessageAsProducer(bytes)) return std::nullopt;
+    return FileIs("another protobuf message, such as a TensorFlow SavedModel or a Core ML model",
+                  "export the model to ONNX, for example with tf2onnx");
+  }
   const std::string_view head = bytes.substr(0, kSniffedBytes);
   if (LooksLikeText(head)) {
     if (absl::StrContains(head, "=>") || absl::StrContains(head, "opset_import")) {

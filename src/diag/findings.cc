@@ -10,7 +10,8 @@ namespace {
 constexpr int kMaxNamedRepeats = 4;
 
 const std::string& NameOfPlace(const Place& place) {
-  return place.node.empty() ? place.value : place.node;
+  if (!place.node.empty()) return place.node;
+  return place.value.empty() ? place.function : place.value;
 }
 
 void NameRepeat(Diagnostic& first, const Place& repeat) {

@@ -99,7 +99,7 @@ class ChainBuilder {
     const NodeId node = model_.values[value].producer;
     const bool is_target = value == values_.front();
     if (!is_target) {
-      if (std::string contents = ContentsReason(FactOf(value)); !contents.empty()) {
+      if (std::string contents = ContentsReason(compilation_, value); !contents.empty()) {
         link.reasons.push_back(std::move(contents));
         return SizingInputs(value);
       }

@@ -49,6 +49,14 @@ std::string SpellElement(const Element& element) {
   return ToString(std::get<Dim>(element));
 }
 
+// Of stored tensors, only sizes and indices explain a shape.
+std::vector<Element> KnownElements(const Model& model, const Fact& fact) {
+  if (!fact.stored || model.tensors[fact.stored].element != ElementType::kI64) {
+    return fact.contents.elements;
+  }
+  return model.storage->Read(model.tensors[fact.stored]).value_or(std::vector<Element>());
+}
+
 // Sizes that first appear in the node's result.
 void AddNewSymbolReasons(const Compilation& compilation, ValueId value,
                          std::vector<std::string>& reasons) {
@@ -92,8 +100,7 @@ std::string ShortfallReason(const Compilation& compilation, ValueId value) {
 std::vector<std::string> SourceReasons(const Compilation& compilation, ValueId value) {
   const Model& model = compilation.model;
   std::vector<std::string> reasons = {SourceKind(model, model.values[value])};
-  if (const std::string contents = ContentsReason(*compilation.solution.values[value].fact);
-      !contents.empty()) {
+  if (const std::string contents = ContentsReason(compilation, value); !contents.empty()) {
     reasons.front() += " that " + contents;
   }
   if (model.values[value].kind != ValueKind::kInput) return reasons;
@@ -116,7 +123,7 @@ std::vector<std::string> ResultReasons(const Compilation& compilation, ValueId v
   const Solution& solution = compilation.solution;
   const NodeId node = compilation.model.values[value].producer;
   std::vector<std::string> reasons = {ShortfallReason(compilation, value),
-                                      ContentsReason(*solution.values[value].fact)};
+                                      ContentsReason(compilation, value)};
   std::erase(reasons, "");
   AddNewSymbolReasons(compilation, value, reasons);
   for (const SizeCondition& entry : solution.requirements) {
@@ -146,8 +153,9 @@ std::string TypeReason(const Compilation& compilation, ValueId value) {
   return source.empty() ? "" : "its type comes from " + source;
 }
 
-std::string ContentsReason(const Fact& fact) {
-  const std::vector<Element>& elements = fact.contents.elements;
+std::string ContentsReason(const Compilation& compilation, ValueId value) {
+  const Fact& fact = *compilation.solution.values[value].fact;
+  const std::vector<Element> elements = KnownElements(compilation.model, fact);
   if (elements.empty() || elements.size() > kMaxSpeltElements) return "";
   // A fill says nothing about the shape that it fills.
   if (fact.contents.uniform && !fact.shape.Static()) return "";
@@ -156,7 +164,7 @@ std::string ContentsReason(const Fact& fact) {
   for (const Element& element : elements) words.push_back(SpellElement(element));
   if (std::ranges::count(words, "?") > 0) return "";
   if (fact.shape.rank() == 0) return "holds " + words.front();
-  if (fact.contents.uniform && fact.shape.ElementCount() != Dim(1)) {
+  if (elements.size() == 1 && fact.shape.ElementCount() != Dim(1)) {
     return "is filled with " + words.front();
   }
   return fmt::format("holds [{}]", fmt::join(words, ", "));

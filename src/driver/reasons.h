@@ -19,7 +19,7 @@ std::vector<std::string> ResultReasons(const Compilation& compilation, ValueId v
 // Where a value's type was decided; empty if that is the value itself.
 std::string TypeReason(const Compilation& compilation, ValueId value);
 // "holds [batch, 12]" if the elements are known; else empty.
-std::string ContentsReason(const Fact& fact);
+std::string ContentsReason(const Compilation& compilation, ValueId value);
 
 // The symbols in a shape and in known elements.
 std::set<SymbolId> SymbolsOfFact(const Fact& fact);

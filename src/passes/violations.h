@@ -18,7 +18,11 @@ struct Violation {
   std::string help;
 };
 
-// One for each requirement that some bound sizes break, whatever the dims that are not bound.
+// One for each requirement that some bound sizes break, whatever the dims that are not bound. That
+// it would hold for empty tensors, as `batch == 3 or sequence == 0` does, is no excuse.
 std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution);
+
+// Whether a requirement holds only if some input dim is 0, which a fixed dim may be to blame for.
+bool NeedsAnEmptyInput(const Solution& solution);
 
 }  // namespace bbc::core

@@ -145,15 +145,21 @@ class ShapeTracer {
   std::vector<std::string> Notes() && {
     for (int i = 0; i < std::min(context_.input_count(), kMaxTracedOperands); ++i) {
       if (context_.InputShape(i).rank() <= 0) continue;
-      const std::string sizes = i == 0 ? "" : HeldSizes(context_, i);
-      std::string note = sizes.empty() ? ShapeNote(i) : ContentsNote(i, sizes);
-      if (std::ranges::count(notes_, note) == 0) notes_.push_back(std::move(note));
+      if (const std::string sizes = i == 0 ? "" : HeldSizes(context_, i); !sizes.empty()) {
+        Add(ContentsNote(i, sizes));
+      } else {
+        AddShapeNotes(i);
+      }
     }
     AddLimitNotes();
     return std::move(notes_);
   }
 
  private:
+  void Add(std::string note) {
+    if (std::ranges::count(notes_, note) == 0) notes_.push_back(std::move(note));
+  }
+
   const Shape& ShapeOf(const Frame& frame, ValueId value) const {
     return context_.solver().scopes.Current(frame[value].fact)->shape;
   }
@@ -177,7 +183,7 @@ class ShapeTracer {
         });
   }
 
-  std::string ShapeNote(int input) {
+  void AddShapeNotes(int input) {
     const ValueId value = context_.ValueAt(In(input));
     const Shape& shape = context_.InputShape(input);
     const Dim size = TellingSize(shape, message_);
@@ -192,13 +198,39 @@ class ShapeTracer {
     const std::string_view name = model_.values[value].name;
     const Value& source = model_.values[trail.source];
     if (trail.source == value && !source.producer) {
-      return fmt::format("`{}` is {} of shape {}", name, SourceNoun(source), at_source);
+      Add(fmt::format("`{}` is {} of shape {}", name, SourceNoun(source), at_source));
+      return;
     }
-    return fmt::format("`{}` has {} from {}{}{}", name,
-                       size.known() ? fmt::format("the size {}", size) : "its shape",
-                       NameSource(model_, trail.source),
-                       source.producer ? "" : fmt::format(" of shape {}", at_source),
-                       Through(model_, trail.nodes));
+    Add(fmt::format("`{}` has {} from {}", name,
+                    size.known() ? fmt::format("the size {}", size) : "its shape", Route(trail)));
+    if (IsComputed(trail.source)) AddOriginNote(*trail.frame, source.producer);
+  }
+
+  // A size that a node works out leads on through that node's data.
+  void AddOriginNote(const Frame& frame, NodeId maker) {
+    const ValueId data = model_.nodes[maker].inputs.front();
+    if (!data || frame[data].fact->stored || ShapeOf(frame, data).rank() < 2) return;
+    const Trail trail = WalkBack(model_, frame, data, [&](const Frame& in, NodeId, ValueId each) {
+      return in[each].fact->stored || ShapeOf(in, each).rank() < 2 ? 0 : 1;
+    });
+    const std::string read =
+        fmt::format("`{}` of shape {}", model_.values[data].name, ShapeOf(frame, data));
+    Add(trail.source == data ? fmt::format("{} reads {}", NameNode(model_, maker), read)
+                             : fmt::format("{} reads {}, which comes from {}",
+                                           NameNode(model_, maker), read, Route(trail)));
+  }
+
+  bool IsComputed(ValueId value) const {
+    const NodeId producer = model_.values[value].producer;
+    return producer && !model_.nodes[producer].inputs.empty();
+  }
+
+  // "the input `x` of shape [N, 4], through Relu `activate`"
+  std::string Route(const Trail& trail) const {
+    const Shape& declared = (*trail.frame)[trail.source].fact->shape;
+    return NameSource(model_, trail.source) +
+           (IsComputed(trail.source) ? "" : fmt::format(" of shape {}", declared)) +
+           Through(model_, trail.nodes);
   }
 
   void Suspect(Dim size) {

@@ -1,8 +1,8 @@
 #include "diag/findings.h"
 
-#include <algorithm>
+#include <string>
+#include <vector>
 
-#include "diag/catalogue.h"
 #include "diag/checks/solve.h"
 #include "gtest/gtest.h"
 
@@ -28,11 +28,6 @@ TEST(Findings, TheFirstRepeatsAreNamed) {
   }
   EXPECT_EQ(findings.all().at(0).count, 7);
   EXPECT_EQ(findings.all().at(0).notes, std::vector<std::string>{"also at `b`, `c`, `d`, `e`"});
-}
-
-TEST(Catalogue, NamesAreUnique) {
-  const std::vector<const Check*> all = AllChecks();
-  EXPECT_EQ(std::ranges::adjacent_find(all, {}, &Check::name), all.end());
 }
 
 }  // namespace

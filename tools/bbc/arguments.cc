@@ -147,6 +147,9 @@ class Grammar {
         for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
       }
     } else if (&Innermost() == &app_) {
+      if (word.find_first_of("./") != std::string::npos) {
+        return {"a command must come before `" + word + "`", "try `bbc check " + word + "`"};
+      }
       for (const CLI::App* command : app_.get_subcommands(nullptr)) {
         known.push_back(command->get_name());
       }

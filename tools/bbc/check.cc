@@ -28,8 +28,9 @@ constexpr std::size_t kMaxSummarisedConditions = 8;
 
 std::string Culprit(const Place& place) {
   if (place.op.empty()) return "";
-  return place.node.empty() ? fmt::format("  (the {} that makes `{}`)", place.op, place.value)
-                            : fmt::format("  ({} `{}`)", place.op, place.node);
+  const std::string op = place.op.substr(place.op.rfind('.') + 1);  // Without its domain.
+  return place.node.empty() ? fmt::format("  (the {} that makes `{}`)", op, place.value)
+                            : fmt::format("  ({} `{}`)", op, place.node);
 }
 
 void AddConditionFacts(std::string_view label, std::span<const Condition> conditions,

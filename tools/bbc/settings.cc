@@ -36,6 +36,10 @@ void BindDimFlag(std::string_view flag, Bindings& bindings) {
     throw UsageError(fmt::format("`--dim {}` is not a name with a size", flag),
                      "write `--dim batch=8` or `--dim sequence=1..512`");
   }
+  if (name.find(',') != std::string_view::npos && name.find('=') != std::string_view::npos) {
+    throw UsageError(fmt::format("`--dim {}` holds more than one dim", flag),
+                     "give each its own --dim");
+  }
   if (*min > *max) {
     throw UsageError(fmt::format("the range of `--dim {}` is empty", flag),
                      "put the smaller size first");
@@ -75,7 +79,7 @@ CatalogueEntry FindRule(std::string_view name) {
     if (entry.name == name) return entry;
     names.push_back(entry.name);
   }
-  throw UsageError(fmt::format("there is no diagnostic `{}`", name), Suggest(name, names));
+  throw UsageError(fmt::format("`bbc rules` lists no diagnostic `{}`", name), Suggest(name, names));
 }
 
 }  // namespace bbc::cli

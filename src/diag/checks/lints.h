@@ -9,7 +9,8 @@ namespace bbc::core::checks {
 inline constexpr Check kDimNotDynamic{
     "dim-not-dynamic", Level::kWarning, "A dim is declared dynamic, and works at one size only.",
     "Tracing often bakes in the example's size, as `len(x)` and `int(x.shape[0])` do. Keep the "
-    "size symbolic and export again or, if one size is all you need, bind it with `--dim`."};
+    "size symbolic and export again or, if one size is all you need, bind it with `--dim`. Dims "
+    "that are fixed together, as by `batch*sequence == 14`, are reported too."};
 
 inline constexpr Check kFalseShape{
     "false-shape", Level::kWarning, "A value is declared with a shape that it does not have.",
@@ -33,12 +34,13 @@ inline constexpr Check kUnusedInput{
 
 inline constexpr Check kUnusedWeight{
     "unused-weight", Level::kWarning, "Nothing reads an initializer.",
-    "It only makes the file larger. Remove it, or check that a layer was not lost."};
+    "It only makes the file larger. Remove it, or check that a layer was not lost. A few "
+    "int64 sizes or indices, which exporters routinely leave behind, are not reported."};
 
 inline constexpr Check kUnusedNode{
     "unused-node", Level::kWarning, "Nothing reads any result of a node.",
-    "Remove the node, or make its result an output. Constants, which exporters routinely leave "
-    "behind, and ops that may have effects are not reported."};
+    "Remove the node, or make its result an output. Not reported are ops that may have effects, "
+    "and what exporters routinely leave behind: constants, and reshaped sizes or indices."};
 
 inline constexpr Check kUnusedFunction{
     "unused-function", Level::kWarning, "Nothing calls a function.",

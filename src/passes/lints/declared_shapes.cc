@@ -11,10 +11,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "diag/checks/lints.h"
-#include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "passes/lints/learning_scope.h"
+#include "passes/learning_scope.h"
 #include "passes/lints/lints.h"
 
 namespace bbc::core {
@@ -181,9 +180,7 @@ void LintDeclaredShapes(const Compilation& compilation, Findings& findings) {
   const auto replaces_shape = [](const auto& input) { return input.second.shape.has_value(); };
   if (compilation.model.is_recording()) return;
   if (std::ranges::any_of(compilation.spec.inputs, replaces_shape)) return;
-  // Declarations need not hold at sizes at which the model fails.
-  if (std::ranges::count(findings.all(), checks::kRequirementViolated.name, &Diagnostic::name) > 0)
-    return;
+  if (FailsAtBoundSizes(findings)) return;
   DeclaredShapeLinter linter(compilation, findings);
   for (const ValueId value : compilation.model.values.ids()) linter.Check(value);
 }

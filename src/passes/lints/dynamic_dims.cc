@@ -6,14 +6,18 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "base/text.h"
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "passes/lints/learning_scope.h"
+#include "passes/learning_scope.h"
 #include "passes/lints/lints.h"
 
 namespace bbc::core {
 namespace {
+
+constexpr std::int64_t kHugeSize = std::int64_t{1} << 20;
 
 std::optional<std::int64_t> OnlySizeOf(Dim dim) {
   const Interval bounds = Bounds(Simplify(dim));
@@ -50,17 +54,37 @@ std::optional<std::int64_t> OnlySizeAboveOne(DimEnv& env, Dim dim, Cond conditio
   return size == 2 ? std::nullopt : size;  // 1 or 2 may as well be a limit.
 }
 
+// As `batch*sequence == 14`: it fails at the least sizes, as no limit does, and at all huge ones.
+bool PinsTogether(DimEnv& env, Cond condition) {
+  const auto least = [&](SymbolId symbol) {
+    return std::max<std::int64_t>(Bounds(Simplify(env.SymbolDim(symbol))).min.value_or(1), 1);
+  };
+  if (Evaluate(condition, least).value_or(true)) return false;
+  const LearningScope scope(env);
+  for (const SymbolId symbol : SymbolsOf(condition)) {
+    const Cond huge = Ge(env.SymbolDim(symbol), kHugeSize);
+    if (Prove(huge) == Truth::kNo) return false;
+    env.Learn(huge);
+  }
+  return Prove(condition) == Truth::kNo;
+}
+
 struct FixedSize {
   std::int64_t size = 0;
   SizeCondition requirement;
   bool or_one = false;
 };
 
-// For each symbol that the requirements leave one size, the one that does so.
-absl::flat_hash_map<Dim, FixedSize> FindFixedSizes(const Compilation& compilation) {
+struct FixedSizes {
+  absl::flat_hash_map<Dim, FixedSize> alone;
+  std::vector<SizeCondition> together;
+};
+
+// The symbols that the requirements leave one size, each with the requirement that does so.
+FixedSizes FindFixedSizes(const Compilation& compilation) {
   DimEnv& env = *compilation.solution.env;
   const LearningScope scope(env);
-  absl::flat_hash_map<Dim, FixedSize> fixed;
+  FixedSizes fixed;
   absl::flat_hash_map<Dim, SizeCondition> last_limits;
   for (const SizeCondition& requirement : compilation.solution.requirements) {
     for (const Cond condition : WhereNotEmpty(compilation, requirement)) {
@@ -71,8 +95,11 @@ absl::flat_hash_map<Dim, FixedSize> FindFixedSizes(const Compilation& compilatio
         last_limits[dim] = requirement;
         if (symbols.size() > 1) continue;
         if (const auto size = OnlySizeAboveOne(env, dim, condition)) {
-          fixed.try_emplace(dim, FixedSize{*size, requirement, true});
+          fixed.alone.try_emplace(dim, FixedSize{*size, requirement, true});
         }
+      }
+      if (symbols.size() > 1 && PinsTogether(env, condition)) {
+        fixed.together.push_back({condition, requirement.node});
       }
       env.Learn(condition);
     }
@@ -80,7 +107,7 @@ absl::flat_hash_map<Dim, FixedSize> FindFixedSizes(const Compilation& compilatio
   for (const InputDim& dim : compilation.solution.input_dims) {
     const auto limit = last_limits.find(dim.dim);
     if (limit == last_limits.end()) continue;
-    if (const auto size = OnlySizeOf(dim.dim)) fixed[dim.dim] = {*size, limit->second, false};
+    if (const auto size = OnlySizeOf(dim.dim)) fixed.alone[dim.dim] = {*size, limit->second, false};
   }
   return fixed;
 }
@@ -99,23 +126,50 @@ Diagnostic OneSizeWarning(const Compilation& compilation, const InputDim& dim,
       fmt::format("if the export baked in an example's size, keep it symbolic and export again; "
                   "if {} is all you need, pass --dim {}={}",
                   fixed.size, dim.name, fixed.size));
+  if (fixed.size == 0) {
+    warning.help =
+        "it fails whenever that axis holds data: correct the sizes that the node is given";
+  }
   if (condition != Eq(dim.dim, fixed.size)) {
     warning.notes.push_back(fmt::format("the node requires `{}`", condition));
   }
   return warning;
 }
 
+Diagnostic PinnedTogetherWarning(const Compilation& compilation, const SizeCondition& pin) {
+  std::vector<std::string> names;
+  for (const SymbolId symbol : SymbolsOf(pin.condition)) {
+    names.push_back(fmt::format("`{}`", compilation.solution.env->symbol(symbol).name));
+  }
+  return LintAt(
+      compilation, pin.node,
+      fmt::format("{} are declared dynamic, but {} works only if `{}`", JoinWords(names, "and"),
+                  NameNode(compilation.model, pin.node), pin.condition),
+      "if the export baked in an example's sizes, keep them symbolic and export again; "
+      "if those are all you need, bind them with --dim");
+}
+
 }  // namespace
 
 void LintDynamicDims(const Compilation& compilation, Findings& findings) {
-  const absl::flat_hash_map<Dim, FixedSize> fixed = FindFixedSizes(compilation);
+  if (FailsAtBoundSizes(findings)) return;
+  const FixedSizes fixed = FindFixedSizes(compilation);
   const auto& bound = compilation.spec.dims;
+  absl::flat_hash_set<Dim> settled;  // By the user, or by a warning.
   for (const InputDim& dim : compilation.solution.input_dims) {
-    const auto found = fixed.find(dim.dim);
-    if (found == fixed.end() || bound.contains(dim.name) || bound.contains(dim.declared_name)) {
-      continue;
+    if (bound.contains(dim.name) || bound.contains(dim.declared_name)) {
+      settled.insert(dim.dim);
+    } else if (const auto found = fixed.alone.find(dim.dim); found != fixed.alone.end()) {
+      findings.Report(checks::kDimNotDynamic, OneSizeWarning(compilation, dim, found->second));
+      settled.insert(dim.dim);
     }
-    findings.Report(checks::kDimNotDynamic, OneSizeWarning(compilation, dim, found->second));
+  }
+  for (const SizeCondition& pin : fixed.together) {
+    bool is_news = true;
+    for (const SymbolId symbol : SymbolsOf(pin.condition)) {
+      is_news &= settled.insert(compilation.solution.env->SymbolDim(symbol)).second;
+    }
+    if (is_news) findings.Report(checks::kDimNotDynamic, PinnedTogetherWarning(compilation, pin));
   }
 }
 

@@ -1,7 +1,9 @@
 #include "passes/lints/lints.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "diag/checks/solve.h"
 #include "ir/locate.h"
 
 namespace bbc::core {
@@ -12,6 +14,11 @@ Diagnostic LintAt(const Compilation& compilation, NodeId node, std::string messa
                       [&](ValueId value) {
                         return DescribeValue(compilation.lattice, compilation.solution, value);
                       });
+}
+
+bool FailsAtBoundSizes(const Findings& findings) {
+  return std::ranges::count(findings.all(), checks::kRequirementViolated.name, &Diagnostic::name) >
+         0;
 }
 
 }  // namespace bbc::core

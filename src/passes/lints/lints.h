@@ -12,6 +12,9 @@ namespace bbc::core {
 Diagnostic LintAt(const Compilation& compilation, NodeId node, std::string message,
                   std::string help);
 
+// What follows from sizes at which the model fails is no news.
+bool FailsAtBoundSizes(const Findings& findings);
+
 // Input dims that the requirements leave one size.
 void LintDynamicDims(const Compilation& compilation, Findings& findings);
 // Declared shapes and dim names that provably differ from the derived ones.

@@ -4,7 +4,7 @@
 
 namespace bbc::core {
 
-// What a lint teaches the environment is forgotten when the lint ends.
+// What the environment learns while this lives is forgotten afterwards.
 class LearningScope {
  public:
   explicit LearningScope(DimEnv& env) : env_(env) { env_.Push(); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/match.h"
 #include "fmt/format.h"
 
 namespace bbc::core {
@@ -9,15 +10,17 @@ namespace {
 
 constexpr int kMaxNamedRepeats = 4;
 
-const std::string& NameOfPlace(const Place& place) {
-  if (!place.node.empty()) return place.node;
+const std::string& NameOfPlace(const Place& place, bool by_value) {
+  if (!place.node.empty() && !by_value) return place.node;
   return place.value.empty() ? place.function : place.value;
 }
 
 void NameRepeat(Diagnostic& first, const Place& repeat) {
   constexpr std::string_view kLead = "also at ";
-  const std::string& name = NameOfPlace(repeat);
-  if (name.empty() || name == NameOfPlace(first.place)) return;
+  const bool is_about_value =
+      absl::StrContains(first.message, fmt::format("`{}`", first.place.value));
+  const std::string& name = NameOfPlace(repeat, is_about_value);
+  if (name.empty() || name == NameOfPlace(first.place, is_about_value)) return;
   if (first.notes.empty() || !first.notes.back().starts_with(kLead)) {
     first.notes.push_back(fmt::format("{}`{}`", kLead, name));
   } else {

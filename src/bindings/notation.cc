@@ -113,6 +113,10 @@ std::string ToString(const InputSpec& input) {
   return fmt::format("{}[{}]", input.type, fmt::join(dims, ", "));
 }
 
+std::string_view DomainOf(const OpSpec& op) {
+  return op.domain == "ai.onnx" ? std::string_view() : op.domain;
+}
+
 std::optional<Level> ParseLevel(std::string_view name) {
   const auto* const found = std::ranges::find(kLevelNames, name);
   if (found == kLevelNames.end()) return std::nullopt;

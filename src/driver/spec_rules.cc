@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "bindings/notation.h"
 #include "bindings/source.h"
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
@@ -40,8 +41,7 @@ void AddSpecRules(const Spec& spec, const Lattice& lattice, RuleRegistry& regist
                   Findings& findings) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const OpSpec*>> overloads;
   for (const OpSpec& op : spec.ops) {
-    const std::string_view domain = op.domain == "ai.onnx" ? std::string_view() : op.domain;
-    if (HasAllBoundTypes(op, lattice)) overloads[{domain, op.name}].push_back(&op);
+    if (HasAllBoundTypes(op, lattice)) overloads[{DomainOf(op), op.name}].push_back(&op);
   }
   for (const auto& [name, entries] : overloads) {
     std::vector<SignatureText> texts;

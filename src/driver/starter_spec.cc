@@ -15,6 +15,7 @@
 #include "bindings/write_spec.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "passes/slots/dialect.h"
 
 namespace bbc::core {
 namespace {
@@ -22,28 +23,15 @@ namespace {
 // With more ports than this, a starting signature does not list them.
 constexpr std::size_t kMaxStarterPorts = 32;
 
-// The float type of the first operand that has one, else the most common.
-std::string LikelyStorage(const Compilation& compilation, const UsedSlot& slot) {
-  for (const NodeId node : slot.nodes) {
-    for (const ValueId input : compilation.model.nodes[node].inputs) {
-      const TypeId type = input ? compilation.solution.values[input].type : kAnyType;
-      if (IsFloat(ElementOf(type))) return compilation.lattice[type].id;
-    }
-  }
-  return "tensor.f32";
-}
-
-// "data_source", or "data_source_2" if that is taken.
-std::string FreeSlotName(Role role, std::set<std::string>& taken) {
-  std::string stem;
+// "data_source" or, for one of several slots of its role, "data_source_2".
+std::string FreeSlotName(Role role, std::optional<std::uint32_t> id, std::set<std::string>& taken) {
+  std::string name;
   for (const char c : RoleName(role)) {
-    if (absl::ascii_isupper(c) && !stem.empty()) stem += '_';
-    stem += absl::ascii_tolower(c);
+    if (absl::ascii_isupper(c) && !name.empty()) name += '_';
+    name += absl::ascii_tolower(c);
   }
-  std::string name = stem;
-  for (std::size_t number = taken.size() + 1; !taken.insert(name).second; ++number) {
-    name = fmt::format("{}_{}", stem, number);
-  }
+  if (id) name += fmt::format("_{}", *id);
+  while (!taken.insert(name).second) name += '_';
   return name;
 }
 
@@ -58,14 +46,30 @@ void AddStarterSlots(const Compilation& compilation, Spec& spec) {
     const bool needs_id = counts[{used.role, false}] > 1 || counts[{used.role, true}] > 1;
     const std::optional<std::uint32_t> id = needs_id ? std::optional(used.id) : std::nullopt;
     if (used.binding != kNoBinding || !added.emplace(used.role, id).second) continue;
-    SlotSpec slot{.name = FreeSlotName(used.role, names),
-                  .role = used.role,
-                  .component = fmt::format("My{}", RoleName(used.role)),
-                  .slot_id = id};
-    for (const std::string_view port : PortsOf(used.role)) {
-      slot.storage.emplace(port, port == "out" ? "tensor.u8" : LikelyStorage(compilation, used));
+    spec.slots.push_back({.name = FreeSlotName(used.role, id, names),
+                          .role = used.role,
+                          .component = fmt::format("My{}", RoleName(used.role)),
+                          .slot_id = id});
+  }
+}
+
+// Mistakes are left for the compilation that the user runs next.
+Compilation SolveWithSpec(const Compilation& original, const Spec& spec) {
+  Compilation trial{.model = original.model, .spec = spec, .lattice = original.lattice, .rules = original.rules};
+  Findings ignored;
+  for (const auto pass : {RefineSlots, Propagate, SolveTypes}) pass(trial, ignored, {});
+  return trial;
+}
+
+// Each port of the slots from `first` on gets the type that its uses ask for, else f32.
+void FillStarterStorage(const Compilation& original, std::size_t first, Spec& spec) {
+  const Compilation open = SolveWithSpec(original, spec);
+  for (std::size_t i = first; i < spec.slots.size(); ++i) {
+    int shared = open.slots.bound[i].first_port;
+    for (const std::string_view port : PortsOf(spec.slots[i].role)) {
+      const TypeNode& type = open.lattice[open.solution.shared_types[shared++]];
+      spec.slots[i].storage.emplace(port, type.abstract ? "tensor.f32" : type.id);
     }
-    spec.slots.push_back(std::move(slot));
   }
 }
 
@@ -84,7 +88,16 @@ std::string StarterPattern(const Compilation& compilation, std::span<const Value
   return fmt::format("{}[{}]", id, fmt::join(std::vector(shape.rank(), '_'), ", "));
 }
 
-// Ports that all the nodes fit. Outputs are `any`, which keeps what the model declares of them.
+// `any` keeps what a graph declares. In a recording, every value needs a concrete type.
+std::string StarterResult(const Compilation& compilation, std::span<const ValueId> values) {
+  const Lattice& lattice = compilation.lattice;
+  if (!compilation.model.is_recording() || values.empty()) return "any";
+  if (!lattice[compilation.solution.values[values[0]].type].abstract) return "any";
+  const TypeId claimed = dialect::ClaimedType(compilation.model, lattice, values[0]);
+  return claimed ? lattice[claimed].id : "bytes";
+}
+
+// Ports that all the nodes fit.
 std::vector<std::string> StarterPorts(const Compilation& compilation,
                                       std::span<const Node* const> nodes, bool output) {
   std::vector<std::string> ports;
@@ -97,7 +110,7 @@ std::vector<std::string> StarterPorts(const Compilation& compilation,
       if (ports.size() < all.size() && all[ports.size()]) values.push_back(all[ports.size()]);
     }
     if (!exists) return ports;
-    ports.push_back(output ? "any" : StarterPattern(compilation, values));
+    ports.push_back(output ? StarterResult(compilation, values) : StarterPattern(compilation, values));
     if (values.size() < nodes.size()) ports.back() += '?';
   }
   return {"any*"};
@@ -140,7 +153,12 @@ std::vector<std::string> OpenDimNames(const Compilation& compilation) {
 std::string StarterSpec(const Compilation& compilation) {
   Spec spec = compilation.spec;
   AddStarterSlots(compilation, spec);
-  AddStarterOps(compilation, spec);
+  if (const std::size_t given = compilation.spec.slots.size(); spec.slots.size() > given) {
+    FillStarterStorage(compilation, given, spec);
+    AddStarterOps(SolveWithSpec(compilation, spec), spec);
+  } else {
+    AddStarterOps(compilation, spec);
+  }
   return WriteIndentedSpec(spec, OpenDimNames(compilation));
 }
 

@@ -5,12 +5,30 @@
 #include "base/text.h"
 #include "bindings/source.h"
 #include "diag/checks/bindings.h"
+#include "diag/checks/load.h"
 #include "fmt/format.h"
+#include "ir/locate.h"
 #include "solve/declarations.h"
 #include "solve/solve.h"
 
 namespace bbc::core {
 namespace {
+
+// A model of a later IR version may declare element types that bbc reads as none.
+constexpr int kIrVersionOfLastElementType = 13;
+
+bool HasDeclaredType(const Value& input) {
+  const DeclaredType* declared = input.declared;
+  return input.tensor || (declared != nullptr && (declared->element != ElementType::kUndefined ||
+                                                  declared->opaque || !declared->denotation.empty()));
+}
+
+// ONNX cannot declare a type of the spec's own, so the model declares what carries it.
+bool CanCarry(const Lattice& lattice, const TypeSet& declared, TypeId type) {
+  const TypeId tensor = lattice.Find("tensor");
+  const TypeId carrier = declared.only();
+  return carrier && ElementOf(carrier) != ElementType::kUndefined && ElementOf(type) == ElementType::kUndefined && !lattice[type].abstract && lattice.IsSubtype(type, tensor);
+}
 
 void OverrideShape(const Model& model, ValueId input, std::span<const InputSpec::Axis> axes,
                    InputOverride& result) {
@@ -37,7 +55,7 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
   const Lattice& lattice = compilation.lattice;
   InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
   if (const TypeId type = lattice.Find(given.type)) {
-    const TypeSet narrowed = result.types & lattice.Leaves(type);
+    const TypeSet narrowed = CanCarry(lattice, result.types, type) ? TypeSet(type) : result.types & lattice.Leaves(type);
     if (narrowed.empty()) {
       findings.Report(
           checks::kInputConflict,
@@ -106,6 +124,25 @@ void CheckDimNames(const Compilation& compilation, Findings& findings) {
     }
     findings.Report(checks::kUnknownDim, DiagnosticAt(compilation.spec, sizes.place,
                                                       std::move(message), std::move(help)));
+  }
+}
+
+void CheckInputsAreTyped(const Compilation& compilation, Findings& findings) {
+  const Model& model = compilation.model;
+  if (model.is_recording() || model.ir_version > kIrVersionOfLastElementType) return;
+  const bool may_stay_open = compilation.permissive || findings.has_errors();
+  for (const ValueId input : model.GraphOf(model.main).inputs) {
+    const Value& value = model.values[input];
+    if (value.kind != ValueKind::kInput || HasDeclaredType(value)) continue;
+    const auto given = compilation.spec.inputs.find(std::string(value.name));
+    const bool bound = !compilation.slots.used.empty() ||
+                       (given != compilation.spec.inputs.end() && !given->second.type.empty());
+    const bool open = compilation.lattice[compilation.solution.values[input].type].abstract;
+    if (bound && (!open || may_stay_open)) continue;
+    findings.Report(checks::kUntypedInput,
+                    {.message = fmt::format("the input `{}` has no element type", value.name),
+                     .place = PlaceOf(model, input),
+                     .help = "declare it in the model, or give its type under `inputs` in spec.json"});
   }
 }
 

@@ -10,4 +10,7 @@ void BindInputs(Compilation& compilation, Findings& findings);
 // After solving: each name under `dims` must be that of an input's dim.
 void CheckDimNames(const Compilation& compilation, Findings& findings);
 
+// After solving: an input that the model leaves untyped must get its type from the bindings.
+void CheckInputsAreTyped(const Compilation& compilation, Findings& findings);
+
 }  // namespace bbc::core

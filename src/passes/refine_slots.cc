@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/text.h"
+#include "bindings/notation.h"
 #include "bindings/roles.h"
 #include "diag/checks/slots.h"
 #include "diag/remark_names.h"
@@ -137,8 +138,7 @@ class SlotRuleMaker {
     const bool is_misspelt =
         model_.is_recording() && op.domain.empty() && !IsRecordedBackendOp(model_, op);
     const bool widened = std::ranges::any_of(compilation_.spec.ops, [&](const OpSpec& entry) {
-      return entry.name == op.name &&
-             (entry.domain == op.domain || (entry.domain == "ai.onnx" && op.domain.empty()));
+      return entry.name == op.name && DomainOf(entry) == op.domain;
     });
     if ((is_method || is_misspelt) && !widened) return nullptr;
     const int port = compilation_.slots.bound[binding].first_port;

@@ -1,14 +1,17 @@
+#include "passes/bind_inputs.h"
 #include "passes/compilation.h"
 #include "passes/lints/lints.h"
 #include "passes/slots/constants.h"
-#include "passes/target.h"
+#include "passes/target/target.h"
 #include "passes/validate/slot_checks.h"
 
 namespace bbc::core {
 
 void Validate(const Compilation& compilation, Findings& findings, const Remarks& remarks) {
   CheckBindings(compilation, findings, remarks);
+  CheckOpEntries(compilation, findings);
   if (!compilation.permissive) CheckTypesAreConcrete(compilation, findings);
+  CheckInputsAreTyped(compilation, findings);
   CheckConstantsFit(compilation, findings);
   CheckReceivedTypes(compilation, findings);
   CheckTargets(compilation, findings);

@@ -1,13 +1,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "base/text.h"
 #include "bindings/roles.h"
+#include "bindings/source.h"
 #include "diag/checks/slots.h"
 #include "diag/remark_names.h"
 #include "fmt/format.h"
@@ -18,6 +21,8 @@
 
 namespace bbc::core {
 namespace {
+
+constexpr int kMaxSlotsOffered = 64;
 
 // For each binding, the bindings that it depends on.
 using DependencyGraph = std::vector<std::vector<std::size_t>>;
@@ -42,7 +47,20 @@ void ReportUnboundSlots(const Compilation& compilation, Findings& findings) {
   }
 }
 
+std::string HelpForDependency(const Spec& spec, const SlotSpec& binding, std::string_view name,
+                              Role role) {
+  std::string help =
+      fmt::format(R"(add a binding with "name": "{}" and "role": "{}")", name, RoleName(role));
+  std::vector<std::string_view> names;
+  for (const SlotSpec& other : spec.slots | std::views::take(kMaxSlotsOffered)) {
+    if (other.role == role && &other != &binding) names.emplace_back(other.name);
+  }
+  if (names.empty()) return help;
+  return fmt::format("{}, or depend on `{}`", help, NearestName(name, names).value_or(names[0]));
+}
+
 DependencyGraph ResolveDependencies(const Spec& spec, Findings& findings) {
+  SpecReporter reporter(spec, findings);
   absl::flat_hash_map<std::string_view, std::size_t> by_name;
   for (std::size_t i = 0; i < spec.slots.size(); ++i) by_name.emplace(spec.slots[i].name, i);
   DependencyGraph graph(spec.slots.size());
@@ -51,24 +69,20 @@ DependencyGraph ResolveDependencies(const Spec& spec, Findings& findings) {
     for (const auto& [name, role] : binding.depends) {
       const std::string need = fmt::format("slot `{}` needs the role {} at slot `{}`", binding.name,
                                            RoleName(role), name);
+      const Place place = PlaceOfKey(spec, binding.place, {"depends", name});
       const auto found = by_name.find(name);
       if (found == by_name.end()) {
-        findings.Report(checks::kUnboundDependency,
-                        {.message = need + ", which is not bound",
-                         .place = binding.place,
-                         .help = fmt::format(R"(add a binding with "name": "{}" and "role": "{}")",
-                                             name, RoleName(role))});
+        reporter.Report(checks::kUnboundDependency, place, need + ", which is not bound",
+                        HelpForDependency(spec, binding, name, role));
         continue;
       }
       graph[i].push_back(found->second);
       const SlotSpec& other = spec.slots[found->second];
       if (other.role == role) continue;
-      findings.Report(
-          checks::kDependencyRoleMismatch,
-          {.message = fmt::format("{}, whose role is {}", need, RoleName(other.role)),
-           .place = binding.place,
-           .help = fmt::format("bind a component of role {} to {}, or depend on another slot",
-                               RoleName(role), NameBinding(other))});
+      reporter.Report(checks::kDependencyRoleMismatch, place,
+                      fmt::format("{}, whose role is {}", need, RoleName(other.role)),
+                      fmt::format("bind a component of role {} to {}, or depend on another slot",
+                                  RoleName(role), NameBinding(other)));
     }
   }
   return graph;
@@ -84,13 +98,14 @@ void ReportDependencyCycle(const Spec& spec, const std::vector<DependencyVisit>&
   std::vector<std::string_view> names;
   auto visit = std::ranges::find(path, start, &DependencyVisit::binding);
   for (; visit != path.end(); ++visit) names.emplace_back(spec.slots[visit->binding].name);
+  const Place& last = spec.slots[path.back().binding].place;
   findings.Report(
       checks::kDependencyCycle,
-      {.message = names.size() == 1
+      DiagnosticAt(spec, PlaceOfKey(spec, last, {"depends", names.front()}),
+       names.size() == 1
                       ? fmt::format("slot `{}` depends on itself, which is a cycle", names.front())
                       : fmt::format("slots {} depend on each other in a cycle", QuotedNames(names)),
-       .place = spec.slots[path.back().binding].place,
-       .help = fmt::format("remove `{}` from the `depends` of `{}`", names.front(), names.back())});
+       fmt::format("remove `{}` from the `depends` of `{}`", names.front(), names.back())));
 }
 
 // One cycle for each binding that a search starts from: mending it may mend the rest.
@@ -138,10 +153,8 @@ void ReportBindingUsage(const Compilation& compilation, const DependencyGraph& g
       continue;
     findings.Report(
         checks::kUnusedBinding,
-        {.message = fmt::format("no node uses the {} binding `{}`, and nothing depends on it",
-                                RoleName(binding.role), binding.name),
-         .place = binding.place,
-         .help = "remove it, or check its `role` and `slot_id`"});
+        DiagnosticAt(compilation.spec, binding.place, fmt::format("no node uses the {} binding `{}`, and nothing depends on it",
+                                RoleName(binding.role), binding.name), "remove it, or check its `role` and `slot_id`"));
   }
 }
 
@@ -162,11 +175,9 @@ void CheckStampedNames(const Compilation& compilation, Findings& findings) {
     if (binding.component.find('|') == std::string::npos) continue;
     findings.Report(
         checks::kUnstampableName,
-        {.message = fmt::format("the component `{}` of slot `{}` has a `|`, which separates the "
+        DiagnosticAt(compilation.spec, PlaceOfValue(compilation.spec, binding.place, {"component"}), fmt::format("the component `{}` of slot `{}` has a `|`, which separates the "
                                 "fields of the binding table",
-                                binding.component, binding.name),
-         .place = binding.place,
-         .help = "register the component under a name without `|`"});
+                                binding.component, binding.name), "register the component under a name without `|`"));
   }
 }
 

@@ -9,6 +9,10 @@ namespace bbc::core {
 // Unbound slots, dependencies, unused bindings, and names that the binding table cannot hold.
 void CheckBindings(const Compilation& compilation, Findings& findings, const Remarks& remarks);
 
+// Warns of an entry under `ops` that fits no node and seems meant for an op without a rule. Other
+// unused entries pass, as one spec may serve many models.
+void CheckOpEntries(const Compilation& compilation, Findings& findings);
+
 // Strict mode: one error for each cause of values that a runtime would see with abstract types.
 void CheckTypesAreConcrete(const Compilation& compilation, Findings& findings);
 

@@ -10,11 +10,10 @@
 #include "absl/container/inlined_vector.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "diag/checks/bindings.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/operands.h"
 #include "solve/declarations.h"
+#include "solve/regions.h"
 
 namespace bbc::core {
 namespace {
@@ -31,12 +30,12 @@ bool TakesAnything(const PortPattern& pattern) {
 
 class SignatureMatch {
  public:
-  SignatureMatch(const Signature& signature, UnreadSize unread, RuleContext& context)
+  SignatureMatch(const Signature& signature, SignatureAuthor author, RuleContext& context)
       : signature_(signature),
-        unread_(unread),
+        author_(author),
         context_(context),
         first_ports_(signature.type_variables.size()),
-        variables_(signature.dim_variables.size()) {}
+        sizes_(signature, author, context) {}
 
   void Run() {
     const int inputs = CheckArity(signature_.inputs, false, context_.input_count());
@@ -45,9 +44,10 @@ class SignatureMatch {
     for (int i = 0; i < outputs; ++i) MatchType(Out(i), PatternOfPort(signature_.outputs, i));
     for (int i = 0; i < inputs; ++i) MatchShape(i, PatternOfPort(signature_.inputs, i));
     // Arithmetic comes last, since a later input may be the one that gives its variables.
-    for (const InputAxis& axis : formulas_) SolveFor(axis.term, axis.size);
-    for (const InputAxis& axis : formulas_) RequireSize(axis, ValueOf(axis.term));
+    for (const InputAxis& axis : formulas_) sizes_.SolveFor(axis.term, axis.size);
+    for (const InputAxis& axis : formulas_) RequireSize(axis, sizes_.ValueOf(axis.term));
     for (int i = 0; i < outputs; ++i) SetOutput(i, PatternOfPort(signature_.outputs, i));
+    CheckSubgraphs();
   }
 
  private:
@@ -98,7 +98,7 @@ class SignatureMatch {
     if (!fact.form.known() || fact.form.plain()) return;
     RuleContext::Fail(
         checks::kTypeNotAllowed,
-        fmt::format("input {} is {}, but must be a plain value", input,
+        fmt::format("{} is {}, but must be a plain value", QuotedInput(context_, input),
                     DescribeType(context_.lattice(), context_.Types(In(input)), fact)),
         "take the tensor out of its container first");
   }
@@ -118,7 +118,7 @@ class SignatureMatch {
       }
       const InputAxis found{.input = input, .axis = axis, .size = shape[axis], .term = term};
       if (size.kind == Kind::kVariable) {
-        Unify(variables_[size.index], found);
+        Unify(sizes_.variable(size.index), found);
       } else if (size.kind != Kind::kWildcard) {
         formulas_.push_back(found);
       }
@@ -141,7 +141,7 @@ class SignatureMatch {
     const bool open = has_run && !has_shared_run_;
     RuleContext::Fail(
         checks::kRankMismatch,
-        fmt::format("input {} has {}, but `{}` needs {}{}{}", input, Counted(rank, "dim"),
+        fmt::format("{} has {}, but `{}` needs {}{}{}", QuotedInput(context_, input), Counted(rank, "dim"),
                     ToString(signature_, pattern, context_.lattice()), open ? "at least " : "",
                     named + length,
                     has_run && !open ? ", as `...` is " + ToString(Shape(shared_run_)) : ""),
@@ -158,169 +158,21 @@ class SignatureMatch {
       const std::string formula = ToString(signature_, found.term);
       const bool literal = signature_.terms[found.term].kind == Kind::kNumber;
       return Failure{.check = &checks::kShapeMismatch,
-                     .message = fmt::format("dim {} of input {} is {}, but must be {}{}",
-                                            found.axis, found.input, found.size, wanted,
+                     .message = fmt::format("dim {} of {} is {}, but must be {}{}",
+                                            found.axis, QuotedInput(context_, found.input), found.size, wanted,
                                             literal ? "" : fmt::format(" to match `{}`", formula)),
                      .help = "change the operand that has the wrong size"};
     });
   }
 
-  bool IsUnbound(SizeTermId term) const {
-    const SizeTerm& size = signature_.terms[term];
-    if (size.kind == Kind::kVariable) return !variables_[size.index].known();
-    return size.left && (IsUnbound(size.left) || IsUnbound(size.right));
-  }
-
-  // Gives `h` its value where an input's dim is `3*h` or `h + 1`, by undoing the arithmetic.
-  void SolveFor(SizeTermId term, Dim value) {
-    if (!value.known() || !IsUnbound(term)) return;
-    const SizeTerm& size = signature_.terms[term];
-    if (size.kind == Kind::kVariable) {
-      RequireNotNegative(term, value);
-      variables_[size.index] = value;
-      return;
-    }
-    const bool on_left = IsUnbound(size.left);
-    const SizeTermId open = on_left ? size.left : size.right;
-    const Dim other = ValueOf(on_left ? size.right : size.left);
-    if (size.kind == Kind::kAdd) {
-      SolveFor(open, value - other);
-    } else if (size.kind == Kind::kSubtract) {
-      SolveFor(open, on_left ? value + other : other - value);
-    } else if (size.kind == Kind::kMultiply && Prove(Ne(other, 0)) == Truth::kYes) {
-      RequireMultiple(term, value, other);
-      SolveFor(open, FloorDiv(value, other));
-    }
-  }
-
-  void RequireMultiple(SizeTermId term, Dim value, Dim factor) {
-    context_.Require(Eq(Mod(value, factor), 0), [&] {
-      return Failure{.check = &checks::kShapeMismatch,
-                     .message = fmt::format("`{}` is {}, which is no multiple of {}",
-                                            ToString(signature_, term), value, factor),
-                     .help = "change the operand that has this size"};
-    });
-  }
-
-  void RequireNotNegative(SizeTermId term, Dim value) {
-    context_.Require(Ge(value, 0), [&] {
-      return Failure{.check = &checks::kInvalidOperand,
-                     .message = fmt::format("`{}` would be {}, and a size cannot be negative",
-                                            ToString(signature_, term), value),
-                     .help = "change the operands or attributes that it is computed from"};
-    });
-  }
-
-  Dim Divisor(SizeTermId term) {
-    const Dim value = ValueOf(term);
-    context_.Require(Ne(value, 0), [&] {
-      return Failure{.check = &checks::kInvalidOperand,
-                     .message = fmt::format("the divisor `{}` is 0", ToString(signature_, term)),
-                     .help = "change the operands or attributes that it is computed from"};
-    });
-    return value;
-  }
-
-  Dim ValueOf(SizeTermId term) {
-    const SizeTerm& size = signature_.terms[term];
-    switch (size.kind) {
-      case Kind::kNumber:
-        return size.number.value_or(0);
-      case Kind::kVariable:
-        return variables_[size.index];
-      case Kind::kAttribute:
-        return size.number ? context_.Int(signature_.attributes[size.index], *size.number)
-                           : context_.RequiredInt(signature_.attributes[size.index]);
-      case Kind::kOperand:
-        return OperandSize(size.index);
-      default:
-        return size.left ? ValueOfOperation(size) : Dim();
-    }
-  }
-
-  Dim ValueOfOperation(const SizeTerm& size) {
-    const Dim left = ValueOf(size.left);
-    const bool divides = size.kind == Kind::kFloorDiv || size.kind == Kind::kMod;
-    const Dim right = divides ? Divisor(size.right) : ValueOf(size.right);
-    switch (size.kind) {
-      case Kind::kAdd:
-        return left + right;
-      case Kind::kSubtract:
-        return left - right;
-      case Kind::kMultiply:
-        return left * right;
-      case Kind::kFloorDiv:
-        return FloorDiv(left, right);
-      case Kind::kMod:
-        return Mod(left, right);
-      case Kind::kMin:
-        return Min(left, right);
-      case Kind::kMax:
-        return Max(left, right);
-      default:
-        return BroadcastDims(context_, left, right);
-    }
-  }
-
-  // Nothing if not even their number is known.
-  std::optional<Dims> OperandSizes(int input) const {
-    if (!context_.Has(In(input))) return std::nullopt;
-    std::optional<Dims> sizes = InputDims(context_, input);
-    const auto is_early = [](Dim size) { return StageOf(size) <= DimStage::kInput; };
-    if (unread_ == UnreadSize::kError && !(sizes && std::ranges::all_of(*sizes, is_early))) {
-      RuleContext::Fail(
-          checks::kSizeNotKnown,
-          fmt::format("input {} gives a size, so it must hold integers known at compile time",
-                      input),
-          "make it a constant or compute it from the inputs' shapes; or write `_` in the "
-          "signature, for a size that is unknown");
-    }
-    return sizes;
-  }
-
-  Dim OperandSize(int input) const {
-    const std::optional<Dims> sizes = OperandSizes(input);
-    if (!sizes) return {};
-    if (sizes->size() == 1) return sizes->front();
-    RuleContext::Fail(checks::kInvalidOperand,
-                      fmt::format("input {} gives one size, but has {}", input,
-                                  Counted(std::ssize(*sizes), "element")),
-                      fmt::format("pass a scalar, or write `${}...` for a whole shape", input));
-  }
-
-  Dims AttributeSizes(const std::string& name) const {
-    if (const auto sizes = context_.IntList(name)) return {sizes->begin(), sizes->end()};
-    RuleContext::Fail(checks::kMissingAttribute, fmt::format("the attribute `{}` is missing", name),
-                      "set it to a list of sizes");
-  }
-
-  std::optional<Dims> OutputDims(SizeTermId term) {
-    const SizeTerm& size = signature_.terms[term];
-    switch (size.kind) {
-      case Kind::kSharedRun:
-        return has_shared_run_ ? std::optional(shared_run_) : std::nullopt;
-      case Kind::kOperandRun:
-        return OperandSizes(size.index);
-      case Kind::kAttributeRun:
-        return AttributeSizes(signature_.attributes[size.index]);
-      default:
-        return Dims{ValueOf(term)};
-    }
-  }
-
-  Shape OutputShape(const PortPattern& pattern) {
-    if (!pattern.shape) return {};
+  Shape OutputShape(std::span<const SizeTermId> terms) {
     Dims dims;
-    for (const SizeTermId term : *pattern.shape) {
-      const std::optional<Dims> run = OutputDims(term);
+    for (const SizeTermId term : terms) {
+      const bool shared = signature_.terms[term].kind == Kind::kSharedRun;
+      if (shared && !has_shared_run_) return {};
+      const std::optional<Dims> run = shared ? shared_run_ : sizes_.OutputDims(term);
       if (!run || dims.size() + run->size() > kMaxRank) return {};
-      const Kind kind = signature_.terms[term].kind;
-      for (const Dim size : *run) {
-        if (kind != Kind::kVariable && kind != Kind::kSharedRun && size.known()) {
-          RequireNotNegative(term, size);
-        }
-        dims.push_back(size);
-      }
+      dims.insert(dims.end(), run->begin(), run->end());
     }
     for (Dim& size : dims) size = Simplify(size);
     return dims;
@@ -328,20 +180,38 @@ class SignatureMatch {
 
   void SetOutput(int output, const PortPattern& pattern) {
     if (!context_.Has(Out(output))) return;
-    if (!pattern.shape) context_.GiveUp("its signature gives no shape");
-    if (TakesAnything(pattern)) {
-      context_.SetOutput(output, {.form = Form::Unknown()});
+    if (pattern.shape) {
+      context_.SetShape(output, OutputShape(*pattern.shape));
+      return;
+    }
+    context_.GiveUp("its signature gives no shape");
+    context_.SetOutput(output, {.form = TakesAnything(pattern) ? Form::Unknown() : Form()});
+    if (TakesAnything(pattern) || (author_ == SignatureAuthor::kUser && FitsDeclaration(output))) {
       AdoptDeclaration(context_, output);
-    } else {
-      context_.SetShape(output, OutputShape(pattern));
+    }
+  }
+
+  // One that does not is reported as a false declaration, after solving.
+  bool FitsDeclaration(int output) const {
+    const DeclaredType* declared = context_.model().values[context_.ValueAt(Out(output))].declared;
+    return declared != nullptr && declared->form.plain() &&
+           context_.Types(Out(output)).Contains(TensorType(declared->element));
+  }
+
+  // Nothing is known of when they run, or on what.
+  void CheckSubgraphs() {
+    for (const Attribute& attribute : context_.node().attributes) {
+      if (attribute.graph) {
+        SolveRegion(context_, attribute.graph, {}, {.repeats_from = SymbolMark(context_)});
+      }
     }
   }
 
   const Signature& signature_;
-  UnreadSize unread_;
+  SignatureAuthor author_;
   RuleContext& context_;
   absl::InlinedVector<std::optional<Port>, 4> first_ports_;  // Of each type variable.
-  Dims variables_;
+  SizeValues sizes_;
   Dims shared_run_;
   bool has_shared_run_ = false;
   absl::InlinedVector<InputAxis, 4> formulas_;  // The dims that are numbers or arithmetic.
@@ -349,8 +219,8 @@ class SignatureMatch {
 
 }  // namespace
 
-void ApplySignature(const Signature& signature, UnreadSize unread, RuleContext& context) {
-  SignatureMatch(signature, unread, context).Run();
+void ApplySignature(const Signature& signature, SignatureAuthor author, RuleContext& context) {
+  SignatureMatch(signature, author, context).Run();
 }
 
 }  // namespace bbc::core

@@ -1,16 +1,12 @@
 #pragma once
 
-#include <cstdint>
-
 #include "rules/signature/signature.h"
+#include "rules/signature/size_values.h"
 #include "solve/rule.h"
 
 namespace bbc::core {
 
-// What becomes of a `$` whose operand is not known at compile time.
-enum class UnreadSize : std::uint8_t { kUnknown, kError };
-
 // Types a node by one signature, or fails it.
-void ApplySignature(const Signature& signature, UnreadSize unread, RuleContext& context);
+void ApplySignature(const Signature& signature, SignatureAuthor author, RuleContext& context);
 
 }  // namespace bbc::core

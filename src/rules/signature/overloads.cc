@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,9 +17,15 @@
 namespace bbc::core {
 namespace {
 
+struct Overload {
+  Rule rule;
+  std::function<std::string(const Lattice&)> describe;
+  bool is_previous = false;  // The rule that the op had before it was widened.
+};
+
 // What a trial showed of a candidate that does not refuse the node.
 struct OverloadFit {
-  std::size_t candidate = 0;
+  const Overload* candidate = nullptr;
   Cond when{true};             // The sizes at which it fits.
   std::vector<TypeSet> types;  // Of the inputs, then the outputs.
   std::vector<Fact> outputs;
@@ -33,13 +41,7 @@ std::vector<Port> PortsOfNode(const RuleContext& context) {
 
 class OverloadChoice {
  public:
-  OverloadChoice(const Rule& previous, std::span<const Signature> signatures, UnreadSize unread,
-                 RuleContext& context)
-      : previous_(previous),
-        signatures_(signatures),
-        unread_(unread),
-        context_(context),
-        ports_(PortsOfNode(context)) {
+  explicit OverloadChoice(RuleContext& context) : context_(context), ports_(PortsOfNode(context)) {
     for (const Port port : ports_) {
       if (port.output) continue;
       types_open_ = types_open_ || !context.Types(port).only();
@@ -47,40 +49,31 @@ class OverloadChoice {
     }
   }
 
-  void Run() {
-    for (std::size_t candidate = previous_ ? 0 : 1; candidate <= signatures_.size(); ++candidate) {
+  void Run(std::span<const Overload> candidates) {
+    for (const Overload& candidate : candidates) {
       if (!fits_.empty() && IsCertain(fits_.back())) break;
       Try(candidate);
     }
     if (fits_.empty()) throw NoneFits();
     if (fits_.size() == 1 || KeepsPrevious()) {
-      Apply(fits_[0].candidate, context_);
+      fits_[0].candidate->rule(context_);
     } else {
       ApplyCommonPart();
     }
   }
 
  private:
-  // Candidate 0 is the previous rule; the signatures count from 1.
-  void Apply(std::size_t candidate, RuleContext& context) const {
-    if (candidate == 0) {
-      previous_(context);
-    } else {
-      ApplySignature(signatures_[candidate - 1], unread_, context);
-    }
-  }
-
   bool IsCertain(const OverloadFit& fit) const {
-    return !types_open_ && fit.when.is_true() && (fit.candidate == 0 || !ranks_open_);
+    return !types_open_ && fit.when.is_true() && (fit.candidate->is_previous || !ranks_open_);
   }
 
-  void Try(std::size_t candidate) {
-    OverloadFit fit{.candidate = candidate};
+  void Try(const Overload& candidate) {
+    OverloadFit fit{.candidate = &candidate};
     bool shadowed = false;
     std::vector<Cond> undecided;
     std::optional<Failure> failure = context_.Trial(
         [&](RuleContext& trial) {
-          Apply(candidate, trial);
+          candidate.rule(trial);
           for (const Port port : ports_) fit.types.push_back(trial.Types(port));
           for (int i = 0; i < trial.output_count(); ++i) fit.outputs.push_back(trial.Output(i));
           // An earlier candidate may fit at all the sizes at which this one does.
@@ -91,7 +84,7 @@ class OverloadChoice {
         },
         &undecided);
     if (failure) {
-      refusals_.emplace_back(candidate, std::move(failure->message));
+      refusals_.emplace_back(&candidate, std::move(failure->message));
     } else if (!shadowed) {
       for (const Cond condition : undecided) fit.when = And(fit.when, condition);
       fits_.push_back(std::move(fit));
@@ -104,10 +97,7 @@ class OverloadChoice {
         .message = fmt::format("no signature of {} fits this node", QualifiedName(context_.op())),
         .help = "change the operands, or add a signature under `ops` in spec.json"};
     for (const auto& [candidate, why] : refusals_) {
-      const std::string name =
-          candidate == 0 ? "the op's own rule"
-                         : DescribeSignature(signatures_[candidate - 1], context_.lattice());
-      failure.notes.push_back(fmt::format("{} does not fit: {}", name, why));
+      failure.notes.push_back(fmt::format("{} does not fit: {}", candidate->describe(context_.lattice()), why));
     }
     return failure;
   }
@@ -137,7 +127,7 @@ class OverloadChoice {
   // Widening must not cost a node what the previous rule knew of it. Other sizes run too now, so
   // what that rule required is only assumed.
   bool KeepsPrevious() {
-    return fits_[0].candidate == 0 && !types_open_ && !CommonPartLosesNothing() &&
+    return fits_[0].candidate->is_previous && !types_open_ && !CommonPartLosesNothing() &&
            context_.Assume(fits_[0].when);
   }
 
@@ -157,38 +147,59 @@ class OverloadChoice {
     if (types_open_) context_.Defer();
   }
 
-  const Rule& previous_;
-  std::span<const Signature> signatures_;
-  UnreadSize unread_;
   RuleContext& context_;
   std::vector<Port> ports_;
   bool types_open_ = false;
   bool ranks_open_ = false;
   std::vector<OverloadFit> fits_;
-  std::vector<std::pair<std::size_t, std::string>> refusals_;
+  std::vector<std::pair<const Overload*, std::string>> refusals_;
 };
 
 // With nothing to choose from, a failure keeps its own check and the origins of its types.
-void ApplyOnlySignature(const Signature& signature, UnreadSize unread, RuleContext& context) {
+void ApplyOnlySignature(const Signature& signature, SignatureAuthor author, RuleContext& context) {
   try {
-    ApplySignature(signature, unread, context);
+    ApplySignature(signature, author, context);
   } catch (Failure& failure) {
     failure.notes.push_back("its signature is " + DescribeSignature(signature, context.lattice()));
     throw;
   }
 }
 
+Rule ChooseOverload(Rule previous, std::vector<Overload> candidates) {
+  if (previous) {
+    candidates.insert(candidates.begin(),
+                      {.rule = std::move(previous),
+                       .describe = [](const Lattice&) { return "the op's own rule"; },
+                       .is_previous = true});
+  }
+  return [candidates = std::move(candidates)](RuleContext& context) {
+    OverloadChoice(context).Run(candidates);
+  };
+}
+
 }  // namespace
 
-Rule Overloads(Rule previous, std::vector<Signature> signatures, UnreadSize unread) {
+Rule Overloads(Rule previous, std::vector<Signature> signatures, SignatureAuthor author) {
   if (signatures.empty()) return previous;
   if (!previous && signatures.size() == 1) {
-    return [signature = std::move(signatures[0]), unread](RuleContext& context) {
-      ApplyOnlySignature(signature, unread, context);
+    return [signature = std::move(signatures[0]), author](RuleContext& context) {
+      ApplyOnlySignature(signature, author, context);
     };
   }
-  return [previous = std::move(previous), signatures = std::move(signatures), unread](
-             RuleContext& context) { OverloadChoice(previous, signatures, unread, context).Run(); };
+  std::vector<Overload> candidates;
+  candidates.reserve(signatures.size());
+  for (Signature& each : signatures) {
+    const auto signature = std::make_shared<const Signature>(std::move(each));
+    candidates.push_back(
+        {.rule = [=](RuleContext& context) { ApplySignature(*signature, author, context); },
+         .describe = [=](const Lattice& lattice) { return DescribeSignature(*signature, lattice); }});
+  }
+  return ChooseOverload(std::move(previous), std::move(candidates));
+}
+
+Rule Widened(Rule previous, Rule added) {
+  if (!previous) return added;
+  return ChooseOverload(std::move(previous), {{.rule = std::move(added), .describe = [](const Lattice&) { return "the added rule"; }}});
 }
 
 }  // namespace bbc::core

@@ -148,19 +148,33 @@ class SignatureParser {
     if (name.empty()) Unexpected("a type", kSignatureExample);
     const bool bounded = where_.contains(name);
     if (!bounded) port.type = FindTypeOrShortName(lattice_, name);
-    if (port.type) return;
-    if (!bounded && !(absl::ascii_isupper(name[0]) && std::ranges::all_of(name, IsDimNameChar))) {
-      RefuseType(start, name);
+    if (port.type) {
+      RequireLeaves(start, port.type);
+      return;
     }
+    if (!bounded && !IsVariableName(name)) RefuseType(start, name);
     port.variable = TypeVariableNamed(name, start);
+  }
+
+  // `F32` as a variable would silently take any type.
+  bool IsVariableName(std::string_view name) const {
+    return absl::ascii_isupper(name[0]) && std::ranges::all_of(name, IsDimNameChar) &&
+           (name.size() == 1 || !FindTypeOrShortName(lattice_, absl::AsciiStrToLower(name)));
   }
 
   [[noreturn]] void RefuseType(std::size_t offset, std::string_view name) const {
     const std::vector<std::string_view> ids = lattice_.Names();
-    const auto nearest = NearestName(name, ids);
+    const TypeId meant = FindTypeOrShortName(lattice_, absl::AsciiStrToLower(name));
+    const auto nearest = NearestName(meant ? lattice_[meant].id : name, ids);
     Refuse(offset, fmt::format("there is no type `{}`", name),
            nearest ? fmt::format("did you mean `{}`?", *nearest)
                    : "write a type such as `tensor.f32`, or a capitalised variable such as `T`");
+  }
+
+  void RequireLeaves(std::size_t offset, TypeId type) const {
+    if (!lattice_.Leaves(type).empty()) return;
+    Refuse(offset, fmt::format("`{}` has no concrete type below it", lattice_[type].id),
+           "declare one under `types`, or make this one concrete");
   }
 
   int TypeVariableNamed(const std::string& name, std::size_t offset) {
@@ -173,6 +187,7 @@ class SignatureParser {
       for (const std::string& id : bounds->second) {
         variable.bounds.push_back(FindTypeOrShortName(lattice_, id));
         if (!variable.bounds.back()) RefuseType(offset, id);
+        RequireLeaves(offset, variable.bounds.back());
       }
     }
     return static_cast<int>(variables.size()) - 1;
@@ -259,7 +274,11 @@ class SignatureParser {
       return result_.terms.Add({.kind = Kind::kOperand, .index = input, .offset = start});
     }
     if (start < text_.size() && absl::ascii_isdigit(text_[start])) {
-      return result_.terms.Add({.kind = Kind::kNumber, .number = Number(), .offset = start});
+      const std::int64_t number = Number();
+      if (at_ < text_.size() && absl::ascii_isalpha(text_[at_])) {
+        Unexpected("an operator", fmt::format("write a product with `*`, as in `{}*n`", number));
+      }
+      return result_.terms.Add({.kind = Kind::kNumber, .number = number, .offset = start});
     }
     const std::string_view name = Word(IsDimNameChar);
     if (name.empty()) Unexpected("a dim", kDimExample);
@@ -279,10 +298,14 @@ class SignatureParser {
     if (name == "_") return result_.terms.Add({.kind = Kind::kWildcard, .offset = start});
     std::vector<std::string>& variables = result_.dim_variables;
     if (in_outputs_ && std::ranges::find(variables, name) == variables.end()) {
+      const std::vector<std::string_view> names(variables.begin(), variables.end());
+      // Every letter is one edit away from every other.
+      const auto nearest = name.size() > 1 ? NearestName(name, names) : std::nullopt;
       Refuse(start, fmt::format("no input has a dim `{}`", name),
-             fmt::format("use a dim of the inputs, `@{}` for an attribute, or `_` for a size that "
-                         "is unknown",
-                         name));
+             nearest ? fmt::format("did you mean `{}`?", *nearest)
+                     : fmt::format("use a dim of the inputs, `@{}` for an attribute, or `_` for a "
+                                   "size that is unknown",
+                                   name));
     }
     return result_.terms.Add(
         {.kind = Kind::kVariable, .index = IndexOfName(variables, name), .offset = start});

@@ -47,7 +47,7 @@ Rule SignatureRule(std::initializer_list<std::string_view> signatures, const Typ
     }
     overloads.push_back(std::get<Signature>(std::move(parsed)));
   }
-  return Overloads(nullptr, std::move(overloads), UnreadSize::kUnknown);
+  return Overloads(nullptr, std::move(overloads), SignatureAuthor::kBuiltin);
 }
 
 RulePatch SignaturePatch(std::span<const SignatureText> signatures, const Lattice& lattice,
@@ -63,7 +63,7 @@ RulePatch SignaturePatch(std::span<const SignatureText> signatures, const Lattic
     }
   }
   return [overloads = std::move(overloads)](Rule previous) {
-    return Overloads(std::move(previous), overloads, UnreadSize::kError);
+    return Overloads(std::move(previous), overloads, SignatureAuthor::kUser);
   };
 }
 

@@ -113,6 +113,9 @@ TEST_F(SignatureParsing, PointsAtAMistake) {
   ExpectMistake("(T[n]) -> T[n^/2]", "write `//`");
   ExpectMistake("(T[n]) -> T[^ceil(n)]", "no function `ceil`");
   ExpectMistake("(^tensr.f32) -> T", "did you mean `tensor.f32`?");
+  ExpectMistake("(^F32) -> T", "did you mean `tensor.f32`?");
+  ExpectMistake("(T[cols]) -> T[^colls]", "did you mean `cols`?");
+  ExpectMistake("(T[n]) -> T[2^n]", "`2*n`");
   ExpectMistake("(T+, ^T) -> T", "only the last port");
   ExpectMistake("(T) -> T[^$1]", "has 1 input");
   ExpectMistake("(T[$0^...]) -> T", "only an output's");

@@ -27,6 +27,43 @@ struct SearchGoal {
   std::vector<SymbolId> symbols;
 };
 
+// Hands out each given condition once, together with those that it shares symbols with.
+class GivenGoals {
+ public:
+  explicit GivenGoals(std::span<const Cond> given) {
+    for (const Cond condition : given) {
+      waiting_.push_back({condition.node(), true, SymbolsOf(condition)});
+      for (const SymbolId id : waiting_.back().symbols) by_symbol_.emplace(id, waiting_.size() - 1);
+    }
+  }
+
+  // `first`, then all that bear on it, even indirectly.
+  std::vector<SearchGoal> TakeAround(SearchGoal first) {
+    std::vector<SearchGoal> goals = {std::move(first)};
+    for (std::size_t next = 0; next < goals.size(); ++next) {
+      for (const SymbolId id : std::vector(goals[next].symbols)) {
+        while (const auto entry = by_symbol_.extract(id)) {
+          SearchGoal& goal = waiting_[entry.mapped()];
+          if (goal.condition != nullptr) goals.push_back(std::exchange(goal, {}));
+        }
+      }
+    }
+    return goals;
+  }
+
+  std::vector<std::vector<SearchGoal>> TakeAll() {
+    std::vector<std::vector<SearchGoal>> groups;
+    for (SearchGoal& goal : waiting_) {
+      if (goal.condition != nullptr) groups.push_back(TakeAround(std::exchange(goal, {})));
+    }
+    return groups;
+  }
+
+ private:
+  std::vector<SearchGoal> waiting_;
+  std::multimap<SymbolId, std::size_t> by_symbol_;
+};
+
 struct SearchSlot {
   IntRange range;
   std::int64_t value = 0;
@@ -57,11 +94,13 @@ std::vector<std::int64_t> WitnessCandidates(const Sweep& sweep, bool holds) {
 // at most once, and backtracks.
 class WitnessSearch {
  public:
-  WitnessSearch(const CondNode& condition, std::span<const Cond> given,
-                std::span<const Interval> ranges)
-      : arena_(*condition.arena), ranges_(ranges) {
-    AddGoal({&condition, false, SymbolsOf(Cond(&condition))});
-    AddConnectedGoals(given);
+  WitnessSearch(std::vector<SearchGoal> goals, std::span<const Interval> ranges)
+      : arena_(*goals[0].condition->arena), goals_(std::move(goals)) {
+    for (const SearchGoal& goal : goals_) {
+      for (const SymbolId id : goal.symbols) {
+        AddSlot(id, id.index() < ranges.size() ? ranges[id.index()] : Interval());
+      }
+    }
   }
 
   std::optional<Witness> Run() {
@@ -75,7 +114,7 @@ class WitnessSearch {
       }
       sweeps_ = 0;
       if (!Mend()) continue;
-      MoveToTheLimit();
+      if (!goals_[0].holds) MoveToTheLimit();
       Witness witness;
       for (const auto& [id, slot] : slots_) witness.emplace_back(id, slot.value);
       return witness;
@@ -84,33 +123,12 @@ class WitnessSearch {
   }
 
  private:
-  void AddGoal(SearchGoal goal) {
-    for (const SymbolId id : goal.symbols) {
-      const Symbol& symbol = arena_.symbol(id);
-      const Interval asked = id.index() < ranges_.size() ? ranges_[id.index()] : Interval();
-      slots_[id].range =
-          Intersect(IntRange{asked.min.value_or(-kLargeWitness), asked.max.value_or(kNoUpperEnd)},
-                    {symbol.min.constant().value_or(kNoLowerEnd),
-                     symbol.max.constant().value_or(kNoUpperEnd)});
-    }
-    goals_.push_back(std::move(goal));
-  }
-
-  void AddConnectedGoals(std::span<const Cond> given) {
-    std::vector<SearchGoal> waiting;
-    std::multimap<SymbolId, std::size_t> by_symbol;
-    for (const Cond condition : given) {
-      waiting.push_back({condition.node(), true, SymbolsOf(condition)});
-      for (const SymbolId id : waiting.back().symbols) by_symbol.emplace(id, waiting.size() - 1);
-    }
-    for (std::size_t next = 0; next < goals_.size(); ++next) {
-      for (const SymbolId id : std::vector(goals_[next].symbols)) {
-        while (const auto entry = by_symbol.extract(id)) {
-          SearchGoal& goal = waiting[entry.mapped()];
-          if (goal.condition != nullptr) AddGoal(std::exchange(goal, {}));
-        }
-      }
-    }
+  void AddSlot(SymbolId id, Interval asked) {
+    const Symbol& symbol = arena_.symbol(id);
+    slots_[id].range =
+        Intersect(IntRange{asked.min.value_or(-kLargeWitness), asked.max.value_or(kNoUpperEnd)},
+                  {symbol.min.constant().value_or(kNoLowerEnd),
+                   symbol.max.constant().value_or(kNoUpperEnd)});
   }
 
   std::optional<std::int64_t> ValueOf(SymbolId id) const {
@@ -180,23 +198,38 @@ class WitnessSearch {
   }
 
   DimArena& arena_;
-  std::span<const Interval> ranges_;
-  std::vector<SearchGoal> goals_;  // The first is the condition to break.
+  std::vector<SearchGoal> goals_;  // Only the first may be a condition to break.
   std::map<SymbolId, SearchSlot> slots_;
   int sweeps_ = 0;
 };
 
+bool CanBeMet(std::span<const Cond> given) {
+  return std::ranges::all_of(given, [](Cond each) { return each.known() && !each.is_false(); });
+}
+
+std::optional<Witness> MeetAll(std::span<const Cond> given, std::span<const Interval> ranges) {
+  if (!CanBeMet(given)) return std::nullopt;
+  Witness all;
+  for (std::vector<SearchGoal>& group : GivenGoals(given).TakeAll()) {
+    const std::optional<Witness> part = WitnessSearch(std::move(group), ranges).Run();
+    if (!part) return std::nullopt;
+    all.insert(all.end(), part->begin(), part->end());
+  }
+  return all;
+}
+
 }  // namespace
 
-// Given conditions that share no symbol with `condition`, even indirectly, play no part.
+// Given conditions that share no symbol with `condition`, even indirectly, play no part, unless
+// it is plain false.
 std::optional<Witness> FindCounterexample(Cond condition, std::span<const Cond> given,
                                           std::span<const Interval> ranges) {
-  if (std::ranges::any_of(given, [](Cond other) { return other.is_false() || !other.known(); })) {
-    return std::nullopt;
-  }
-  if (condition.is_false()) return Witness();
+  if (condition.is_false()) return MeetAll(given, ranges);
   if (condition.node() == nullptr) return std::nullopt;
-  return WitnessSearch(*condition.node(), given, ranges).Run();
+  SearchGoal goal = {condition.node(), false, SymbolsOf(condition)};
+  // Most conditions hold throughout the ranges, and then the cost does not depend on `given`.
+  if (!WitnessSearch({goal}, ranges).Run() || !CanBeMet(given)) return std::nullopt;
+  return WitnessSearch(GivenGoals(given).TakeAround(std::move(goal)), ranges).Run();
 }
 
 }  // namespace bbc::core

@@ -1,6 +1,8 @@
 #include "dims/linear.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -13,27 +15,38 @@ namespace {
 
 constexpr std::size_t kMaxEliminationRows = 128;
 
+// The signs of the coefficients, a bit for each variable, spare most looks at the coefficients.
+struct EliminationRow : LinearConstraint {
+  std::uint32_t positive = 0;
+  std::uint32_t negative = 0;
+};
+
 // Dropping a constraint is always sound, and is the answer to overflow and to too many rows.
 class Elimination {
  public:
-  Elimination(std::span<const LinearConstraint> constraints, std::size_t width) : width_(width) {
+  Elimination(std::span<const LinearConstraint> constraints, std::size_t width, int& effort)
+      : width_(width), effort_(effort) {
     rows_.reserve(constraints.size());
     for (const LinearConstraint& constraint : constraints) Add(constraint);
   }
 
   bool FindsContradiction() {
-    while (!contradiction_ && !rows_.empty()) {
+    while (!contradiction_ && !rows_.empty() && effort_ > 0) {
       if (!SolveAnEquality()) Eliminate(CheapestVariable());
     }
     return contradiction_;
   }
 
  private:
-  void Add(LinearConstraint row) {
+  void Add(const LinearConstraint& constraint) {
+    --effort_;
+    EliminationRow row = {constraint};
     const std::span<std::int64_t> coefficients = std::span(row.coefficients).first(width_);
     std::int64_t divisor = 0;
-    for (const std::int64_t coefficient : coefficients) {
-      if (coefficient != 0 && divisor != 1) divisor = std::gcd(divisor, coefficient);
+    for (std::size_t i = 0; i < width_; ++i) {
+      if (coefficients[i] == 0) continue;
+      (coefficients[i] > 0 ? row.positive : row.negative) |= 1U << i;
+      if (divisor != 1) divisor = std::gcd(divisor, coefficients[i]);
     }
     if (divisor == 0) {
       contradiction_ |= row.equality ? row.constant != 0 : row.constant < 0;
@@ -44,9 +57,9 @@ class Elimination {
       for (std::int64_t& coefficient : coefficients) coefficient /= divisor;
       row.constant = static_cast<std::int64_t>(FloorQuotient(row.constant, divisor));
     }
-    for (LinearConstraint& old : rows_) {
-      if (!old.equality && !row.equality &&
-          std::equal(coefficients.begin(), coefficients.end(), old.coefficients.begin())) {
+    for (EliminationRow& old : rows_) {
+      if (old.positive == row.positive && old.negative == row.negative && !old.equality &&
+          !row.equality && old.coefficients == row.coefficients) {
         old.constant = std::min(old.constant, row.constant);
         return;
       }
@@ -72,11 +85,10 @@ class Elimination {
 
   // Moves the rows that mention the variable to `taken_`.
   void TakeRowsWith(std::size_t variable) {
-    taken_.clear();
-    std::erase_if(rows_, [&](const LinearConstraint& row) {
-      if (row.coefficients[variable] != 0) taken_.push_back(row);
-      return row.coefficients[variable] != 0;
-    });
+    const auto taken = std::ranges::partition(
+        rows_, [&](const EliminationRow& row) { return row.coefficients[variable] == 0; });
+    taken_.assign(taken.begin(), taken.end());
+    rows_.erase(taken.begin(), taken.end());
   }
 
   // Substitutes for the variable with the least coefficient in some equality.
@@ -101,20 +113,26 @@ class Elimination {
 
   // Prefers a variable whose elimination loses nothing over the integers, then the fewest rows.
   std::size_t CheapestVariable() const {
+    struct Uses {
+      int rows = 0;
+      bool scaled = false;
+    };
+    std::array<Uses, kMaxLinearVariables> lower_bounds;
+    std::array<Uses, kMaxLinearVariables> upper_bounds;
+    for (const EliminationRow& row : rows_) {
+      for (std::uint32_t left = row.positive | row.negative; left != 0; left &= left - 1) {
+        const int variable = std::countr_zero(left);
+        const std::int64_t coefficient = row.coefficients[variable];
+        Uses& uses = (coefficient > 0 ? lower_bounds : upper_bounds)[variable];
+        ++uses.rows;
+        uses.scaled |= coefficient > 1 || coefficient < -1;
+      }
+    }
     std::optional<std::pair<bool, int>> least;
     std::size_t cheapest = 0;
     for (std::size_t variable = 0; variable < width_; ++variable) {
-      int lower = 0;
-      int upper = 0;
-      bool scaled_lower = false;
-      bool scaled_upper = false;
-      for (const LinearConstraint& row : rows_) {
-        const std::int64_t coefficient = row.coefficients[variable];
-        lower += static_cast<int>(coefficient > 0);
-        upper += static_cast<int>(coefficient < 0);
-        scaled_lower |= coefficient > 1;
-        scaled_upper |= coefficient < -1;
-      }
+      const auto [lower, scaled_lower] = lower_bounds[variable];
+      const auto [upper, scaled_upper] = upper_bounds[variable];
       const std::pair cost(scaled_lower && scaled_upper, (lower * upper) - lower - upper);
       if (lower + upper != 0 && (!least || cost < *least)) {
         least = cost;
@@ -130,22 +148,23 @@ class Elimination {
       if (lower.coefficients[variable] < 0) continue;
       for (const LinearConstraint& upper : taken_) {
         if (upper.coefficients[variable] > 0) continue;
-        if (contradiction_ || rows_.size() == kMaxEliminationRows) return;
+        if (contradiction_ || effort_ <= 0 || rows_.size() == kMaxEliminationRows) return;
         AddCombination(-upper.coefficients[variable], lower, lower.coefficients[variable], upper);
       }
     }
   }
 
   std::size_t width_;
-  std::vector<LinearConstraint> rows_;
-  std::vector<LinearConstraint> taken_;
+  int& effort_;
+  std::vector<EliminationRow> rows_;
+  std::vector<EliminationRow> taken_;
   bool contradiction_ = false;
 };
 
 }  // namespace
 
-bool IsInfeasible(std::span<const LinearConstraint> constraints, std::size_t width) {
-  return Elimination(constraints, width).FindsContradiction();
+bool IsInfeasible(std::span<const LinearConstraint> constraints, std::size_t width, int& effort) {
+  return Elimination(constraints, width, effort).FindsContradiction();
 }
 
 }  // namespace bbc::core

@@ -17,7 +17,8 @@ struct LinearConstraint {
 };
 
 // True only if no integers satisfy all the constraints, which use the first `width` variables.
-// It is Fourier-Motzkin elimination with rounding, and gives up on large systems.
-bool IsInfeasible(std::span<const LinearConstraint> constraints, std::size_t width);
+// It is Fourier-Motzkin elimination with rounding, and gives up once it has used all `effort`, of
+// which each row that it reads or derives takes one.
+bool IsInfeasible(std::span<const LinearConstraint> constraints, std::size_t width, int& effort);
 
 }  // namespace bbc::core

@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "dims/arena.h"
 #include "dims/bounds.h"
 #include "dims/env.h"
@@ -12,7 +15,8 @@
 namespace bbc::core {
 namespace {
 
-constexpr std::size_t kMaxPremiseFacts = 16;
+constexpr std::size_t kMaxPremiseFacts = 12;
+constexpr std::size_t kMaxPremiseChoices = 6;
 constexpr std::size_t kMaxPremiseSymbols = 24;
 
 // All symbols take one of the first sizes, and then one symbol takes one of the second.
@@ -20,14 +24,39 @@ constexpr auto kCommonSamples = std::to_array<std::int64_t>({2, 1});
 constexpr auto kLoneSamples = std::to_array<std::int64_t>({3, 1, 0, 10007});
 
 template <typename T>
-void AddOnce(std::vector<const T*>& list, const T* item) {
-  if (std::ranges::find(list, item) == list.end()) list.push_back(item);
+bool Lists(const std::vector<const T*>& list, const T* item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+bool MentionsSymbol(const CondNode& condition, absl::FunctionRef<bool(const Atom&)> matches) {
+  bool found = false;
+  ForEachAtom(condition, [&](const Atom& atom) { found = found || (atom.id && matches(atom)); });
+  return found;
+}
+
+// Such a fact was learned again, in terms of what replaced the symbol.
+bool IsSuperseded(const CondNode& fact) {
+  return MentionsSymbol(fact, [&](const Atom& symbol) {
+    return fact.arena->knowledge().DefinitionOf(symbol.id).value.known();
+  });
+}
+
+// A disjunction says nothing about `symbols` if other symbols alone can make it true.
+bool BearsOn(const CondNode& disjunction, const std::vector<const Atom*>& symbols) {
+  return std::ranges::all_of(disjunction.parts, [&](const CondNode* part) {
+    return MentionsSymbol(*part, [&](const Atom& symbol) { return Lists(symbols, &symbol); });
+  });
 }
 
 class Sampler {
  public:
   Sampler(const CondNode& condition, const Premises& premises)
-      : condition_(condition), premises_(premises), values_(premises.symbols.size()) {}
+      : condition_(condition), premises_(premises), values_(premises.symbols.size()) {
+    domains_.reserve(values_.size());
+    for (const Atom* symbol : premises.symbols) {
+      domains_.emplace_back(RangeOf(symbol->dim()), ResidueOf(symbol->dim()));
+    }
+  }
 
   Outcomes Run() {
     for (const std::int64_t common : kCommonSamples) {
@@ -45,9 +74,12 @@ class Sampler {
   }
 
  private:
+  // At the nearest size that the symbol's range and residue allow.
   void Place(std::size_t index, std::int64_t value) {
-    const IntRange range = RangeOf(premises_.symbols[index]->dim());
-    values_[index] = std::max(range.low, std::min(value, range.high));
+    const auto& [range, residue] = domains_[index];
+    Wide size = std::max(range.low, value);
+    if (residue.modulus > 1) size += FloorRemainder(residue.remainder - size, residue.modulus);
+    values_[index] = static_cast<std::int64_t>(std::min<Wide>(size, range.high));
   }
 
   std::optional<std::int64_t> ValueOf(SymbolId id) const {
@@ -85,6 +117,7 @@ class Sampler {
   const CondNode& condition_;
   const Premises& premises_;
   std::vector<std::int64_t> values_;
+  std::vector<std::pair<IntRange, Residue>> domains_;
   Outcomes outcomes_;
 };
 
@@ -94,20 +127,33 @@ Premises PremisesOf(const CondNode& condition) {
   DimArena& arena = *condition.arena;
   Premises premises;
   const auto add_symbol = [&](const Atom& atom) {
-    if (atom.id) AddOnce(premises.symbols, &atom);
+    if (atom.id && !Lists(premises.symbols, &atom)) premises.symbols.push_back(&atom);
   };
   ForEachAtom(condition, add_symbol);
   premises.own_symbols = premises.symbols.size();
+  std::vector<const CondNode*> choices;
   for (std::size_t next = 0; next < std::min(premises.symbols.size(), kMaxPremiseSymbols); ++next) {
     const SymbolId id = premises.symbols[next]->id;
     ForEachAtom(arena.symbol(id).min, add_symbol);
     ForEachAtom(arena.symbol(id).max, add_symbol);
     ForEachAtom(arena.knowledge().DefinitionOf(id).value, add_symbol);
     for (const CondNode* fact : arena.knowledge().FactsAbout(id)) {
-      if (premises.facts.size() == kMaxPremiseFacts) break;
-      AddOnce(premises.facts, fact);
-      ForEachAtom(*fact, add_symbol);
+      if (fact->kind == CondKind::kOr) {
+        if (!Lists(choices, fact)) choices.push_back(fact);
+      } else if (premises.facts.size() < kMaxPremiseFacts && !Lists(premises.facts, fact) &&
+                 !IsSuperseded(*fact)) {
+        premises.facts.push_back(fact);
+        ForEachAtom(*fact, add_symbol);
+      }
     }
+  }
+  std::erase_if(choices, [&](const CondNode* choice) {
+    return !BearsOn(*choice, premises.symbols) || IsSuperseded(*choice);
+  });
+  choices.resize(std::min(choices.size(), kMaxPremiseChoices));
+  for (const CondNode* choice : choices) {
+    premises.facts.push_back(choice);
+    ForEachAtom(*choice, add_symbol);
   }
   return premises;
 }

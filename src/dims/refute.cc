@@ -16,7 +16,8 @@
 namespace bbc::core {
 namespace {
 
-constexpr int kMaxProofCases = 96;
+// Rows read or derived in all the cases of one proof.
+constexpr int kMaxProofEffort = 3000;
 
 // All constraints hold, and one case of each choice.
 struct ProofCase {
@@ -183,7 +184,7 @@ class CaseSplitter {
 
   // Whether `added` contradicts the cases entered so far. Choices before `next` have been made.
   bool Contradicts(const ProofCase& added, std::size_t next) {
-    if (++cases_ > kMaxProofCases) return false;
+    if (--effort_ <= 0) return false;
     const std::size_t constraint_count = constraints_.size();
     const std::size_t choice_count = choices_.size();
     constraints_.insert(constraints_.end(), added.constraints.begin(), added.constraints.end());
@@ -191,7 +192,7 @@ class CaseSplitter {
 
     const auto contradicts = [&](const ProofCase& option) { return Contradicts(option, next + 1); };
     const bool result =
-        IsInfeasible(constraints_, width_) ||
+        IsInfeasible(constraints_, width_, effort_) ||
         (next < choices_.size() && std::ranges::all_of(*choices_[next], contradicts));
     constraints_.resize(constraint_count);
     choices_.resize(choice_count);
@@ -200,7 +201,7 @@ class CaseSplitter {
 
  private:
   std::size_t width_;
-  int cases_ = 0;
+  int effort_ = kMaxProofEffort;
   std::vector<LinearConstraint> constraints_;
   std::vector<const std::vector<ProofCase>*> choices_;
 };

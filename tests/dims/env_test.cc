@@ -90,5 +90,11 @@ TEST_F(CounterexampleTest, RespectsWhatIsGiven) {
   EXPECT_EQ(Find("P + S <= 512", {1, 300}), "S213P300");
 }
 
+TEST_F(CounterexampleTest, ToFalseMeetsAllThatIsGiven) {
+  EXPECT_EQ(Find("S < 0", {1, 512}, {C("S >= 400"), C("H % 32 == 0"), C("W == 2*H")}),
+            "S400H32W64");
+  EXPECT_EQ(Find("S < 0", {1, 512}, {C("H % 32 == 0"), C("S >= 600")}), "none");
+}
+
 }  // namespace
 }  // namespace bbc::core

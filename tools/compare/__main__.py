@@ -35,7 +35,7 @@ def _row(tool: str, claims: Claims) -> str:
 def _ask_peers(path: Path) -> tuple[dict[str, Claims], list[str]]:
     """Their claims, and a row for each that gave none."""
     claims, failures = {}, []
-    for tool, analyse in analysers.peers().items():
+    for tool, analyse in analysers.PEERS.items():
         try:
             claims[tool] = Claims(analyse(path))
         except Exception as error:  # Whatever a peer raises is its result.

@@ -1,7 +1,6 @@
 """The tools that are compared. Each takes the path of a model and gives it back typed."""
 
 import importlib
-import importlib.util
 import os
 import subprocess
 import tempfile
@@ -49,12 +48,8 @@ def onnx_shape_inference(path: Path) -> onnx.ModelProto:
     return typed
 
 
-def peers() -> dict[str, Analyser]:
-    """Those that are installed."""
-    found: dict[str, Analyser] = {
-        "onnx.shape_inference": onnx_inference,
-        "symbolic_shape_infer": symbolic_shape_infer,
-    }
-    if importlib.util.find_spec("onnx_shape_inference"):
-        found["onnx-shape-inference"] = onnx_shape_inference
-    return found
+PEERS: dict[str, Analyser] = {
+    "onnx.shape_inference": onnx_inference,
+    "symbolic_shape_infer": symbolic_shape_infer,
+    "onnx-shape-inference": onnx_shape_inference,
+}

@@ -9,6 +9,7 @@ from tools.compare.execution import Types, input_shapes
 from tools.compare.formulas import evaluate
 
 Shapes = Mapping[str, tuple[int, ...]]
+_MOST_SIZES_SHOWN = 12
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Claims:
             return
         sizes = self._sizes(inputs)
         if unmet := self.unmet(self.requires, inputs):
-            self.score.false_alarms.append(f"requires {unmet[0]}, yet runs at {sizes}")
+            self.score.false_alarms += [f"requires {c}, yet runs at {_at(c, sizes)}" for c in unmet]
             return
         own_symbols: dict[str, int] = {}
         for name, (element_type, shape) in values.items():
@@ -74,10 +75,16 @@ class Claims:
             try:
                 exact = _is_exact(claim, element_type, shape, sizes, own_symbols)
             except _ContradictionError as error:
-                self.score.wrong.setdefault(name, f"{error}, but is {list(shape)} at {sizes}")
+                why = f"{error}, but is {list(shape)} at {_at(str(error), sizes)}"
+                self.score.wrong.setdefault(name, why)
                 exact = False
             if not exact:
                 self.score.inexact.add(name)
+
+
+def _at(claim: str, sizes: dict[str, int]) -> dict[str, int]:
+    """All sizes, or where there are too many to read, those that the claim names."""
+    return {k: size for k, size in sizes.items() if len(sizes) <= _MOST_SIZES_SHOWN or k in claim}
 
 
 class _ContradictionError(Exception):

@@ -1,4 +1,4 @@
-"""Writes the published models that docs/accuracy.md measures into a folder."""
+"""Writes the models that docs/accuracy.md measures into a folder."""
 
 # mypy: disable-error-code="import-not-found, misc"
 # PyTorch and Transformers are not part of the project's environment.
@@ -14,22 +14,22 @@ import huggingface_hub
 import torch
 import transformers
 
-_ALREADY_ONNX = {
+_PUBLISHED = {
     "minilm": ("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"),
     "minilm-quantized": ("Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"),
     "piper": ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"),
     "kokoro": ("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"),
 }
 _EXAMPLE_SIZES = {"batch": 2, "sequence": 5, "past": 3, "target": 4, "samples": 4000}
-_EXAMPLE_SIZES |= {"height": 224, "width": 196}
+_EXAMPLE_SIZES |= {"height": 56, "width": 42}
 
 
 @dataclass(frozen=True)
 class _Recipe:
-    """Inputs with two dims or fewer are tokens, unless they hold samples."""
+    """A small model with random weights. Inputs with two dims are tokens, or else samples."""
 
-    repository: str
     architecture: Any
+    config: Any
     inputs: dict[str, list[int | str]]
     forward: Callable[..., Any] = lambda model, *inputs: model(*inputs)[0]
 
@@ -38,9 +38,7 @@ class _Wrapper(torch.nn.Module):
     def __init__(self, recipe: _Recipe) -> None:
         super().__init__()
         self.recipe = recipe
-        self.model = recipe.architecture.from_pretrained(
-            recipe.repository, attn_implementation="eager"
-        )
+        self.model = recipe.architecture.from_config(recipe.config, attn_implementation="eager")
 
     def forward(self, *inputs: Any) -> Any:
         return self.recipe.forward(self.model, *inputs)
@@ -54,45 +52,47 @@ def _with_cache(model: Any, tokens: Any, *past: Any) -> Any:
     return logits, *(part for layer in cache.layers for part in (layer.keys, layer.values))
 
 
+_SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+_TOKENS: dict[str, list[int | str]] = {"input_ids": ["batch", "sequence"]}
+_IMAGE: dict[str, list[int | str]] = {"pixel_values": ["batch", 3, "height", "width"]}
 _RECIPES = {
-    "distilgpt2": _Recipe(
-        "distilbert/distilgpt2",
+    "gpt2": _Recipe(
         transformers.AutoModelForCausalLM,
-        {"input_ids": ["batch", "sequence"]}
-        | {f"past_{index}": ["batch", 12, "past", 64] for index in range(12)},
+        transformers.GPT2Config(**_SMALL, vocab_size=100, n_positions=64),
+        _TOKENS | {f"past_{index}": ["batch", 4, "past", 8] for index in range(4)},
         _with_cache,
     ),
-    "t5-small": _Recipe(
-        "google-t5/t5-small",
+    "llama": _Recipe(
+        transformers.AutoModelForCausalLM,
+        transformers.LlamaConfig(
+            **_SMALL, vocab_size=100, intermediate_size=64, num_key_value_heads=2
+        ),
+        _TOKENS | {f"past_{index}": ["batch", 2, "past", 8] for index in range(4)},
+        _with_cache,
+    ),
+    "t5": _Recipe(
         transformers.AutoModelForSeq2SeqLM,
-        {"input_ids": ["batch", "sequence"], "decoder_input_ids": ["batch", "target"]},
+        transformers.T5Config(vocab_size=100, d_model=32, d_kv=8, d_ff=64, num_layers=2),
+        _TOKENS | {"decoder_input_ids": ["batch", "target"]},
         lambda model, source, target: model(source, decoder_input_ids=target, use_cache=False)[0],
     ),
-    "whisper-tiny-encoder": _Recipe(
-        "openai/whisper-tiny",
-        transformers.AutoModel,
-        {"input_features": ["batch", 80, 3000]},
-        lambda model, features: model.encoder(features)[0],
-    ),
     "wav2vec2": _Recipe(
-        "facebook/wav2vec2-base-960h", transformers.AutoModelForCTC, {"audio": ["batch", "samples"]}
+        transformers.AutoModelForCTC,
+        transformers.Wav2Vec2Config(**_SMALL, intermediate_size=64, conv_dim=[16] * 7),
+        {"audio": ["batch", "samples"]},
     ),
-    "resnet50": _Recipe(
-        "microsoft/resnet-50",
+    "resnet": _Recipe(
         transformers.AutoModelForImageClassification,
-        {"pixel_values": ["batch", 3, "height", "width"]},
+        transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16, 32, 64], depths=[1, 1, 1]),
+        _IMAGE,
     ),
-    "dinov2-small": _Recipe(
-        "facebook/dinov2-small",
-        transformers.AutoModel,
-        {"pixel_values": ["batch", 3, "height", "width"]},
-    ),
+    "dinov2": _Recipe(transformers.AutoModel, transformers.Dinov2Config(**_SMALL), _IMAGE),
 }
 
 
 def _example(dims: list[int | str]) -> Any:
     shape = [_EXAMPLE_SIZES[dim] if isinstance(dim, str) else dim for dim in dims]
-    if len(dims) <= 2 and "samples" not in dims:
+    if len(dims) == 2 and "samples" not in dims:
         return torch.ones(shape, dtype=torch.int64)
     return torch.randn(shape)
 
@@ -117,14 +117,14 @@ def _export(name: str, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("names", nargs="*", default=[*_ALREADY_ONNX, *_RECIPES], metavar="NAME")
+    parser.add_argument("names", nargs="*", default=[*_PUBLISHED, *_RECIPES], metavar="NAME")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name in arguments.names:
         if name in _RECIPES:
             _export(name, arguments.folder)
         else:
-            downloaded = huggingface_hub.hf_hub_download(*_ALREADY_ONNX[name])
+            downloaded = huggingface_hub.hf_hub_download(*_PUBLISHED[name])
             shutil.copyfile(downloaded, arguments.folder / f"{name}.onnx")
 
 

@@ -176,13 +176,14 @@ Element Convert(RuleContext& context, const Element& element, ElementType to) {
   return IsInteger(to) ? Wrapped(context, value, to) : Dim();
 }
 
-Element Choose(Cond condition, const Element& if_true, const Element& if_false) {
+Element Choose(RuleContext& context, ElementType type, Cond condition, const Element& if_true, const Element& if_false) {
   const Truth truth = Prove(condition);
   if (truth == Truth::kYes || if_true == if_false) return if_true;
   if (truth == Truth::kNo) return if_false;
   if (std::holds_alternative<Cond>(if_true)) {
     return OrUnknown(Or(And(condition, AsCond(if_true)), And(Not(condition), AsCond(if_false))));
   }
+  if (IsFloat(type)) return ChooseFloat(context, type, condition, if_true, if_false);
   return Select(condition, AsDim(if_true), AsDim(if_false));
 }
 

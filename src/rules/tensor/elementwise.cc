@@ -109,7 +109,7 @@ void WhereRule(RuleContext& context) {
   shape = BroadcastShapes(context, shape, context.InputShape(2));
   Contents contents;
   if (MayBeKnown(context, 0)) {
-    contents = ChooseContents(KnownInput(context, 0), KnownInput(context, 1),
+    contents = ChooseContents(context, context.ElementTypeOf(In(1)), KnownInput(context, 0), KnownInput(context, 1),
                               KnownInput(context, 2), shape);
   }
   SetTensor(context, 0, std::move(shape), std::move(contents));
@@ -154,15 +154,6 @@ void SoftmaxRule(RuleContext& context) {
   const Shape& shape = context.InputShape(0);
   const std::int64_t axis = context.Int("axis", context.opset() < 13 ? 1 : -1);
   if (shape.ranked()) NormalizeAxis(axis, shape.rank());
-  KeepShape(context);
-}
-
-void CumulativeRule(RuleContext& context) {
-  RequireRankBetween(context, 0, 1);
-  RequireOneElement(context, 1, "axis");
-  const Shape& shape = context.InputShape(0);
-  const std::optional<std::int64_t> axis = InputScalar(context, 1).constant();
-  if (axis && shape.ranked()) NormalizeAxis(*axis, shape.rank());
   KeepShape(context);
 }
 
@@ -228,12 +219,11 @@ void AddElementwiseRules(RuleRegistry& registry) {
                KeepShape);
   registry.Add("",
                {"Celu", "Elu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu", "Shrink",
-                "Sigmoid", "Softplus", "Softsign", "Swish", "Tanh", "ThresholdedRelu"},
+                "Sigmoid", "Softplus", "Softsign", "Swish", "Tanh"},
                KeepShape);
   registry.Add("", {"BitwiseAnd", "BitwiseOr", "BitwiseXor", "StringConcat"}, BinaryShapeOnly);
   registry.Add("", {"BitShift"}, BitShiftRule);
   registry.Add("", {"Clip"}, ClipRule);
-  registry.Add("", {"CumProd", "CumSum"}, CumulativeRule);
   registry.Add("", {"Dropout"}, DropoutRule);
   registry.Add("", {"Gelu"}, GeluRule);
   registry.Add("", {"Hardmax", "LogSoftmax", "Softmax"}, SoftmaxRule);

@@ -9,6 +9,7 @@ void AddTensorRules(RuleRegistry& registry) {
   tensor_rules::AddElementwiseRules(registry);
   tensor_rules::AddGeneratorRules(registry);
   tensor_rules::AddIndexingRules(registry);
+  tensor_rules::AddIndexTupleRules(registry);
   tensor_rules::AddLayoutRules(registry);
   tensor_rules::AddPaddingRules(registry);
   tensor_rules::AddPartitionRules(registry);

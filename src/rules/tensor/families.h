@@ -9,6 +9,7 @@ void AddCastRules(RuleRegistry& registry);
 void AddElementwiseRules(RuleRegistry& registry);
 void AddGeneratorRules(RuleRegistry& registry);
 void AddIndexingRules(RuleRegistry& registry);
+void AddIndexTupleRules(RuleRegistry& registry);
 void AddLayoutRules(RuleRegistry& registry);
 void AddPaddingRules(RuleRegistry& registry);
 void AddPartitionRules(RuleRegistry& registry);

@@ -129,6 +129,15 @@ std::optional<Ratio> RoundsAlike(RuleContext& context, const Element& element) {
   return *ratio;
 }
 
+// For a float that may have a fraction. One quotient counts the odd integers reached, one the even.
+Element RoundedToEven(RuleContext& context, ElementType type, const Element& element) {
+  const std::optional<Ratio> exact = ExactValue(context, element);
+  if (!exact) return {};
+  const Dim half = FloorDiv(exact->denominator, 2);
+  return FloatOf(type, FloorDiv(exact->numerator + (3 * half) - 1, 4 * half) +
+                           FloorDiv(exact->numerator + half, 4 * half));
+}
+
 Element ComputeConstant(UnaryOp op, ElementType type, double a) {
   switch (op) {
     case UnaryOp::kAbs:
@@ -180,18 +189,49 @@ Element ComputeConstant(BinaryOp op, ElementType type, double a, double b) {
   }
 }
 
-Element ComputeExact(BinaryOp op, ElementType type, const Ratio& a, const Ratio& b) {
+// Two floats, with no rounding, over one denominator.
+struct ExactPair {
+  Dim left;
+  Dim right;
+  Dim denominator;
+};
+
+DimStage StageOfFloat(const Element& element) {
+  const auto* ratio = std::get_if<Ratio>(&element);
+  return ratio != nullptr ? StageOf(ratio->numerator) : DimStage::kConstant;
+}
+
+bool MayBeExact(const Element& element) {
+  if (const auto* constant = std::get_if<double>(&element)) {
+    return ExactConstant(*constant).has_value();
+  }
+  const auto* ratio = std::get_if<Ratio>(&element);
+  return ratio != nullptr && IsPowerOfTwo(ratio->denominator);
+}
+
+std::optional<ExactPair> ExactValues(RuleContext& context, const Element& a, const Element& b) {
+  // What may be refused goes first, so that nothing is assumed in vain.
+  if (!MayBeExact(a) || !MayBeExact(b)) return std::nullopt;
+  if (StageOfFloat(b) > DimStage::kInput && !ExactValue(context, b)) return std::nullopt;
+  const std::optional<Ratio> left = ExactValue(context, a);
+  const std::optional<Ratio> right = left ? ExactValue(context, b) : std::nullopt;
+  if (!left || !right) return std::nullopt;
   // Both denominators are powers of two, so the larger is a common one.
-  const Dim denominator = Max(a.denominator, b.denominator);
-  const Dim left = a.numerator * FloorDiv(denominator, a.denominator);
-  const Dim right = b.numerator * FloorDiv(denominator, b.denominator);
+  const Dim denominator = Max(left->denominator, right->denominator);
+  return ExactPair{.left = left->numerator * FloorDiv(denominator, left->denominator),
+                   .right = right->numerator * FloorDiv(denominator, right->denominator),
+                   .denominator = denominator};
+}
+
+Element ComputeExact(BinaryOp op, ElementType type, const ExactPair& operands) {
+  const auto [left, right, denominator] = operands;
   switch (op) {
     case BinaryOp::kAdd:
       return Nearest(type, left + right, denominator);
     case BinaryOp::kSub:
       return Nearest(type, left - right, denominator);
     case BinaryOp::kMul:
-      return Nearest(type, a.numerator * b.numerator, a.denominator * b.denominator);
+      return Nearest(type, left * right, denominator * denominator);
     case BinaryOp::kDiv:
       return Nearest(type, left, right);
     case BinaryOp::kFmod:
@@ -255,7 +295,7 @@ Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const E
     case UnaryOp::kRelu:
       return Nearest(type, Max(top, 0), ratio->denominator);
     case UnaryOp::kRound:
-      return ratio->denominator == 1 ? a : Element();
+      return ratio->denominator == 1 ? a : RoundedToEven(context, type, a);
     case UnaryOp::kCeil:
     case UnaryOp::kFloor:
       if (!RoundsAlike(context, a)) return {};
@@ -271,15 +311,23 @@ Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const 
   const auto* right = std::get_if<double>(&b);
   if (IsNan(left) || IsNan(right)) return {};
   if (left != nullptr && right != nullptr) return ComputeConstant(op, type, *left, *right);
-  if (op == BinaryOp::kPow) return {};
+  if (op == BinaryOp::kPow) {
+    return b == Element(2.0) || b == Element(Dim(2)) ? ComputeFloat(context, BinaryOp::kMul, type, a, a) : Element();
+  }
   if (op == BinaryOp::kMul && left != nullptr) return Scaled(context, type, b, *left);
   if (op == BinaryOp::kMul && right != nullptr) return Scaled(context, type, a, *right);
-  // A constant goes first: if it is not exact, nothing need be assumed of the other operand.
-  if (right != nullptr && !ExactConstant(*right)) return {};
-  const std::optional<Ratio> exact_a = ExactValue(context, a);
-  if (!exact_a) return {};
-  const std::optional<Ratio> exact_b = ExactValue(context, b);
-  return exact_b ? ComputeExact(op, type, *exact_a, *exact_b) : Element();
+  const auto* divisor = op == BinaryOp::kDiv ? std::get_if<Ratio>(&b) : nullptr;
+  if (divisor != nullptr && !Proven(Ne(divisor->numerator, 0))) return {};
+  const std::optional<ExactPair> operands = ExactValues(context, a, b);
+  return operands ? ComputeExact(op, type, *operands) : Element();
+}
+
+Element ChooseFloat(RuleContext& context, ElementType type, Cond condition, const Element& if_true,
+                    const Element& if_false) {
+  if (!condition.known()) return {};
+  const std::optional<ExactPair> both = ExactValues(context, if_true, if_false);
+  if (!both) return {};
+  return Nearest(type, Select(condition, both->left, both->right), both->denominator);
 }
 
 }  // namespace bbc::core::tensor_rules

@@ -20,5 +20,8 @@ Dim TruncatedProduct(RuleContext& context, Dim size, const Element& scale);
 Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a);
 Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const Element& a,
                      const Element& b);
+// For a condition that is undecided.
+Element ChooseFloat(RuleContext& context, ElementType type, Cond condition, const Element& if_true,
+                    const Element& if_false);
 
 }  // namespace bbc::core::tensor_rules

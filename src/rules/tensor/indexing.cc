@@ -1,11 +1,9 @@
-// Ops that read or write elements at given indices.
+// Ops that read or write elements at given indices along one axis.
 
 #include <fmt/format.h>
 
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -13,59 +11,16 @@
 #include "rules/operands.h"
 #include "rules/tensor/arithmetic.h"
 #include "rules/tensor/families.h"
+#include "rules/tensor/indices.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
 
-// Requires that an axis of input 0 has at least `needed` elements for `index`, which is used
-// unless a tensor of shape `users` is empty.
-void RequireRoomFor(RuleContext& context, Dim index, Dim needed, const Shape& users, int axis) {
-  const Dim size = context.InputShape(0)[axis];
-  Cond condition = Le(needed, size);
-  if (!condition.known() || condition.is_true() || !users.ranked()) return;
-  for (const Dim count : users.dims()) {
-    // Where there are as many indices as they need room, having none is no special case.
-    if (!Proven(Le(needed, count))) condition = Or(condition, Eq(count, 0));
-  }
-  context.Require(condition, [&] {
-    return FailureOf(
-        checks::kIndexOutOfRange,
-        fmt::format("index {} is outside axis {}, which has size {}", index, axis, size));
-  });
-}
-
-void RequireIndicesWithin(RuleContext& context, const Extremes& indices, const Shape& users,
-                          int axis) {
-  RequireRoomFor(context, indices.greatest, indices.greatest + 1, users, axis);
-  RequireRoomFor(context, indices.least, -indices.least, users, axis);
-}
-
 // Input 1 holds indices into one axis of input 0.
 void CheckAxisIndices(RuleContext& context, int axis) {
   RequireIndicesWithin(context, ExtremesOf(KnownContents(context, 1)), context.InputShape(1), axis);
-}
-
-// Input 1 holds tuples of `length` indices into the axes of input 0 from `first_axis` on.
-void CheckIndexTuples(RuleContext& context, int first_axis, int length, const Shape& users) {
-  const Contents& indices = KnownContents(context, 1);
-  for (int column = 0; column < length; ++column) {
-    std::vector<Element> elements;
-    for (std::size_t i = column; i < indices.elements.size(); i += length) {
-      elements.push_back(indices.elements[i]);
-    }
-    const bool whole = length == 1 || indices.uniform;
-    RequireIndicesWithin(context, ExtremesOf(whole ? indices : Listed(std::move(elements))), users,
-                         first_axis + column);
-  }
-}
-
-// Where an index leads on an axis of `size` elements, if it is a valid constant.
-std::optional<std::int64_t> ResolveIndex(const Element& index, std::int64_t size) {
-  const std::optional<std::int64_t> value = AsDim(index).constant();
-  if (!value || *value < -size || *value >= size) return std::nullopt;
-  return *value < 0 ? *value + size : *value;
 }
 
 Contents GatheredContents(const RuleContext& context, int axis, const Shape& result) {
@@ -121,127 +76,36 @@ Shape CheckElementIndices(RuleContext& context) {
   return indices;
 }
 
-void GatherElementsRule(RuleContext& context) { context.SetShape(0, CheckElementIndices(context)); }
+// The position in input 0 that each index names, if all are known.
+std::optional<Ints> ElementPositions(const RuleContext& context) {
+  if (!MayBeKnown(context, 0) || !EvaluatedCount(context.InputShape(1))) return std::nullopt;
+  const std::optional<View> data = View::Of(context.InputShape(0));
+  std::optional<View> rows = View::Of(context.InputShape(1));
+  if (!data || !rows) return std::nullopt;
+  const int axis = NormalizeAxis(context.Int("axis", 0), context.InputShape(0).rank());
+  const std::int64_t count = rows->sizes.front() * rows->strides.front();
+  rows->strides = data->strides;
+  rows->strides[axis] = 0;
+  const Contents& indices = KnownContents(context, 1);
+  Ints positions;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto index = ResolveIndex(ElementAt(indices, i), data->sizes[axis]);
+    if (!index) return std::nullopt;
+    positions.push_back(rows->PositionOf(i) + (*index * data->strides[axis]));
+  }
+  return positions;
+}
 
-void CheckScatterReduction(const RuleContext& context) {
-  Choice(context, "reduction", {"none", "add", "mul", "max", "min"});
+void GatherElementsRule(RuleContext& context) {
+  Shape shape = CheckElementIndices(context);
+  SetTensor(context, 0, std::move(shape), GatheredAt(context, ElementPositions(context)));
 }
 
 void ScatterElementsRule(RuleContext& context) {
   CheckScatterReduction(context);
   RequireSameShape(context, CheckElementIndices(context), context.InputShape(2),
                    "the indices and the updates");
-  KeepShape(context);
-}
-
-// The shape of the slices that the index tuples of input 1 select, and the length of a tuple.
-struct TupleSelection {
-  Shape shape;
-  int length = 0;
-};
-
-TupleSelection SelectByTuples(RuleContext& context, std::int64_t batch_dims) {
-  RequireRankBetween(context, 0, 1);
-  RequireRankBetween(context, 1, 1);
-  const Shape& data = context.InputShape(0);
-  const Shape& indices = context.InputShape(1);
-  if (!data.ranked() || !indices.ranked()) return {};
-  if (batch_dims < 0 || batch_dims >= data.rank() || batch_dims >= indices.rank()) {
-    RuleContext::Fail(checks::kInvalidAttribute,
-                      fmt::format("`batch_dims` is {}, but the operands have ranks {} and {}",
-                                  batch_dims, data.rank(), indices.rank()),
-                      "set `batch_dims` to at least 0, and below both ranks");
-  }
-  context.Require(Le(indices[-1], data.rank() - batch_dims), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("each index names {} axes, but the data has only {} to index",
-                                 indices[-1], data.rank() - batch_dims),
-                     "the last axis of the indices holds one index: add it with Unsqueeze");
-  });
-  const std::optional<std::int64_t> length = indices[-1].constant();
-  if (!length) {
-    context.GiveUp("the rank follows from the last size of the indices, which is dynamic");
-    return {};
-  }
-  Dims dims(indices.dims().begin(), indices.dims().end() - 1);
-  dims.insert(dims.end(), data.dims().begin() + batch_dims + *length, data.dims().end());
-  return {.shape = std::move(dims), .length = static_cast<int>(*length)};
-}
-
-// The position in input 0 of each selected element, if all are known.
-std::optional<Ints> SelectedPositions(const RuleContext& context, const TupleSelection& selection) {
-  const std::optional<View> data = View::Of(context.InputShape(0));
-  const std::optional<std::int64_t> count = EvaluatedCount(selection.shape);
-  if (!data || !count || selection.length == 0 || !MayBeKnown(context, 0)) return std::nullopt;
-  const Contents& indices = KnownContents(context, 1);
-  const std::int64_t run = data->strides[selection.length - 1];
-  Ints positions;
-  for (std::int64_t i = 0; i < *count; ++i) {
-    std::int64_t position = i % run;
-    for (int axis = 0; axis < selection.length; ++axis) {
-      const auto index =
-          ResolveIndex(ElementAt(indices, (i / run * selection.length) + axis), data->sizes[axis]);
-      if (!index) return std::nullopt;
-      position += *index * data->strides[axis];
-    }
-    positions.push_back(position);
-  }
-  return positions;
-}
-
-void GatherNDRule(RuleContext& context) {
-  const std::int64_t batch_dims = context.Int("batch_dims", 0);
-  const TupleSelection selection = SelectByTuples(context, batch_dims);
-  if (!selection.shape.ranked()) return context.SetShape(0, Shape());
-  // ONNX asks for equal batch dims, but ONNX Runtime takes any multiple.
-  const auto batches = [&](int input) {
-    return Product(std::span<const Dim>(context.InputShape(input).dims()).first(batch_dims));
-  };
-  const Cond whole_batches = IsMultipleOf(batches(1), batches(0))
-                                 ? Cond(true)
-                                 : Eq(Mod(batches(1), Max(batches(0), 1)), 0);
-  context.Require(Or(whole_batches, IsEmpty(selection.shape)), [&] {
-    return FailureOf(
-        checks::kShapeMismatch,
-        fmt::format("the data has {} batches, but the indices have {}", batches(0), batches(1)),
-        "give both operands the same leading sizes, or correct `batch_dims`");
-  });
-  CheckIndexTuples(context, static_cast<int>(batch_dims), selection.length, selection.shape);
-  std::vector<Element> elements;
-  if (const auto positions = SelectedPositions(context, selection); positions && batch_dims == 0) {
-    const Contents& source = KnownContents(context, 0);
-    for (const std::int64_t position : *positions) elements.push_back(ElementAt(source, position));
-  }
-  SetTensor(context, 0, selection.shape, Listed(std::move(elements)));
-}
-
-Contents ScatteredContents(const RuleContext& context, const TupleSelection& selection) {
-  const std::optional<std::int64_t> count = EvaluatedCount(context.InputShape(0));
-  if (!count || context.String("reduction", "none") != "none") return {};
-  const std::optional<Ints> positions = SelectedPositions(context, selection);
-  if (!positions) return {};
-  std::vector<Element> elements;
-  elements.reserve(*count);
-  for (std::int64_t i = 0; i < *count; ++i) {
-    elements.push_back(ElementAt(KnownContents(context, 0), i));
-  }
-  std::vector<bool> written(*count);
-  for (std::int64_t i = 0; i < std::ssize(*positions); ++i) {
-    const std::int64_t position = (*positions)[i];
-    if (written[position]) return {};  // Which update wins is not defined.
-    written[position] = true;
-    elements[position] = ElementAt(KnownContents(context, 2), i);
-  }
-  return Listed(std::move(elements));
-}
-
-void ScatterNDRule(RuleContext& context) {
-  CheckScatterReduction(context);
-  const TupleSelection selection = SelectByTuples(context, 0);
-  RequireSameShape(context, selection.shape, context.InputShape(2),
-                   "the indexed slices and the updates");
-  CheckIndexTuples(context, 0, selection.length, context.InputShape(1));
-  SetTensor(context, 0, context.InputShape(0), ScatteredContents(context, selection));
+  SetTensor(context, 0, context.InputShape(0), ScatteredAt(context, ElementPositions(context)));
 }
 
 void TensorScatterRule(RuleContext& context) {
@@ -289,10 +153,8 @@ void OneHotRule(RuleContext& context) {
 void AddIndexingRules(RuleRegistry& registry) {
   registry.Add("", {"Gather"}, GatherRule);
   registry.Add("", {"GatherElements"}, GatherElementsRule);
-  registry.Add("", {"GatherND"}, GatherNDRule);
   registry.Add("", {"OneHot"}, OneHotRule);
   registry.Add("", {"Scatter", "ScatterElements"}, ScatterElementsRule);
-  registry.Add("", {"ScatterND"}, ScatterNDRule);
   registry.Add("", {"TensorScatter"}, TensorScatterRule);
 }
 

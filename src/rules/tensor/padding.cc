@@ -6,10 +6,12 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
 #include "rules/tensor/families.h"
+#include "rules/tensor/known.h"
 #include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
@@ -47,6 +49,30 @@ Dim PaddedSize(RuleContext& context, std::string_view mode, int axis, Dim before
   return padded;
 }
 
+// Of a small integer tensor that gains `fronts` elements at the start of each axis.
+Contents PaddedContents(const RuleContext& context, const Shape& fronts, const Shape& result) {
+  if (!MayBeKnown(context, 0) || !IsInteger(context.ElementTypeOf(In(0)))) return {};
+  const std::optional<View> source = View::Of(context.InputShape(0));
+  const std::optional<View> target = View::Of(result);
+  const std::optional<Ints> shifts = fronts.Static();
+  const std::optional<std::int64_t> count = EvaluatedCount(result);
+  if (!source || !target || !shifts || !count) return {};
+  const Element fill = context.Has(In(2)) ? InputScalar(context, 2) : Dim(0);
+  std::vector<Element> elements;
+  for (std::int64_t i = 0; i < *count; ++i) {
+    std::int64_t position = 0;
+    bool inside = true;
+    for (int axis = 0; inside && axis < result.rank(); ++axis) {
+      const std::int64_t place = i / target->strides[axis] % target->sizes[axis];
+      const std::int64_t shift = (*shifts)[axis];
+      inside = shift <= place && shift > place - source->sizes[axis];
+      if (inside) position += (place - shift) * source->strides[axis];
+    }
+    elements.push_back(inside ? ElementAt(KnownContents(context, 0), position) : fill);
+  }
+  return Listed(std::move(elements));
+}
+
 void PadRule(RuleContext& context) {
   const std::string_view mode = Choice(context, "mode", {"constant", "reflect", "edge", "wrap"});
   RequireOneElement(context, 2, "constant_value");
@@ -64,11 +90,15 @@ void PadRule(RuleContext& context) {
   RequireLength("pads", pads.size(), 2 * axes.size(),
                 "give the start of each padded axis, and then the end of each");
   Dims dims = input.dims();
+  Dims fronts(input.rank(), 0);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const int axis = static_cast<int>(axes[i]);
     dims[axis] = PaddedSize(context, mode, axis, pads[i], pads[axes.size() + i]);
+    fronts[axis] = pads[i];
   }
-  context.SetShape(0, std::move(dims));
+  const Shape result = std::move(dims);
+  SetTensor(context, 0, result,
+            mode == "constant" ? PaddedContents(context, fronts, result) : Contents());
 }
 
 void CenterCropPadRule(RuleContext& context) {

@@ -1,4 +1,4 @@
-// Ops that shrink axes: the Reduce family, ArgMax, ArgMin and TopK.
+// Ops that combine or choose along axes: the Reduce family, running totals, ArgMax and TopK.
 
 #include <fmt/format.h>
 
@@ -55,12 +55,25 @@ Element ReducedWhole(const Contents& contents, BinaryOp op, const Shape& input) 
   return op == BinaryOp::kMax ? ExtremesOf(contents).greatest : Dim();
 }
 
+// The sum of integers that are all `term`, such as the length that a mask of ones gives.
+Contents UniformSum(const RuleContext& context, Dim term, const Shape& kept) {
+  const Shape& input = context.InputShape(0);
+  Dim sum = term;
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    if (kept[axis] == 1) sum = sum * input[axis];
+  }
+  return Holds(context.ElementTypeOf(In(0)), sum) ? Uniform(sum) : Contents();
+}
+
 Contents ReducedContents(RuleContext& context, BinaryOp op, const Shape& kept) {
   const ElementType type = context.ElementTypeOf(In(0));
   // A sum or product of floats depends on the order of its terms.
   if (IsFloat(type) && op != BinaryOp::kMin && op != BinaryOp::kMax) return {};
   const Shape& input = context.InputShape(0);
   const Contents& source = KnownContents(context, 0);
+  if (source.uniform && op == BinaryOp::kAdd) {
+    return UniformSum(context, AsDim(CommonElement(source)), kept);
+  }
   const std::optional<View> targets = View::Stretching(kept, input);
   const std::optional<std::int64_t> count = EvaluatedCount(input);
   if (!targets || !count || source.elements.empty()) {
@@ -94,6 +107,37 @@ void Reduce(RuleContext& context, std::optional<BinaryOp> op) {
   const std::vector<bool> reduced = ReducedAxes(*axes, input.rank());
   SetTensor(context, 0, ReducedShape(input, reduced, keep),
             op ? ReducedContents(context, *op, ReducedShape(input, reduced, true)) : Contents());
+}
+
+Contents RunningTotals(RuleContext& context, BinaryOp op, int axis) {
+  const ElementType type = context.ElementTypeOf(In(0));
+  if (!IsInteger(type) || context.Int("exclusive", 0) != 0) return {};
+  const Shape& input = context.InputShape(0);
+  const Contents& source = KnownContents(context, 0);
+  if (source.uniform && op == BinaryOp::kAdd) {
+    // Positions are counted as the running sum of a mask of ones.
+    const Dim first = AsDim(CommonElement(source));
+    const Dim last = first * input[axis];
+    if (Proven(Ge(first, 0)) && Holds(type, last)) {
+      return Spanning({.least = first, .greatest = last});
+    }
+  }
+  if (input.rank() != 1 || context.Int("reverse", 0) != 0) return {};
+  std::vector<Element> totals;
+  for (std::int64_t i = 0; i < EvaluatedCount(input).value_or(0); ++i) {
+    const Element next = ElementAt(source, i);
+    totals.push_back(i == 0 ? next : Compute(context, op, type, totals.back(), next));
+  }
+  return Listed(std::move(totals));
+}
+
+void Accumulate(RuleContext& context, BinaryOp op) {
+  RequireRankBetween(context, 0, 1);
+  RequireOneElement(context, 1, "axis");
+  const Shape& shape = context.InputShape(0);
+  const std::optional<std::int64_t> axis = InputScalar(context, 1).constant();
+  if (!axis || !shape.ranked()) return KeepShape(context);
+  SetTensor(context, 0, shape, RunningTotals(context, op, NormalizeAxis(*axis, shape.rank())));
 }
 
 void ArgExtremeRule(RuleContext& context) {
@@ -137,6 +181,8 @@ Rule Reduction(std::optional<BinaryOp> op) {
 
 void AddReductionRules(RuleRegistry& registry) {
   registry.Add("", {"ArgMax", "ArgMin"}, ArgExtremeRule);
+  registry.Add("", {"CumProd"}, [](RuleContext& context) { Accumulate(context, BinaryOp::kMul); });
+  registry.Add("", {"CumSum"}, [](RuleContext& context) { Accumulate(context, BinaryOp::kAdd); });
   registry.Add(
       "",
       {"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceSumSquare"},

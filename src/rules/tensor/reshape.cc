@@ -117,8 +117,8 @@ class ReshapeTarget {
     // A size that is a factor of the input is 0 only when the input is empty, and the copy then
     // makes a shape that nobody meant: either the Reshape fails, or that is assumed not to happen.
     const bool empties_input = IsMultipleOf(input_.ElementCount(), size);
-    if (empties_input && inferred_ < 0 && Proven(Not(IsEmpty(Shape(sizes_).With(axis, copied))))) {
-      context_.Require(Ge(size, 1), [&] { return CountMismatch(); });
+    if (empties_input && inferred_ < 0 && Proven(Not(IsEmpty(SizesBesides(axis))))) {
+      context_.Require(Or(Ge(size, 1), Eq(copied, 0)), [&] { return CountMismatch(); });
       return size;
     }
     if ((empties_input || !copied.known()) && context_.Assume(Ge(size, 1))) return size;

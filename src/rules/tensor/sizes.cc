@@ -9,7 +9,9 @@
 
 #include "base/text.h"
 #include "diag/checks/solve.h"
+#include "dims/env.h"
 #include "rules/operands.h"
+#include "solve/solver.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -39,6 +41,20 @@ bool ComesFromData(const Model& model, ValueId value) {
   return false;
 }
 
+// A bound from above on `value` in terms of input sizes alone; else unknown.
+Dim InputBound(const RuleContext& context, Dim value) {
+  constexpr int kLongestBoundChain = 4;
+  const DimEnv& env = *context.solver().solution.env;
+  Dim bound = value;
+  for (int i = 0; i < kLongestBoundChain && StageOf(bound) == DimStage::kData; ++i) {
+    bound = Substitute(bound, [&](SymbolId id) {
+      const Symbol& symbol = env.symbol(id);
+      return symbol.stage == DimStage::kData ? std::optional(symbol.max) : std::nullopt;
+    });
+  }
+  return StageOf(bound) <= DimStage::kInput && Proven(Le(value, bound)) ? bound : Dim();
+}
+
 }  // namespace
 
 bool IsMultipleOf(Dim a, Dim b) { return a.known() && b.known() && FloorDiv(a, b) * b == a; }
@@ -59,7 +75,9 @@ Cond IsEmpty(const Shape& shape) {
 bool StaysWithin(RuleContext& context, Dim value, std::int64_t limit) {
   // Assuming half the limit leaves room for the arithmetic that follows, so one assumption does.
   const auto at_most_limit = [&](Dim side) {
-    return Proven(Le(side, limit)) || context.Assume(Le(side, limit - (limit / 2)));
+    if (Proven(Le(side, limit))) return true;
+    const Dim bound = InputBound(context, side);
+    return bound.known() && (Proven(Le(bound, limit)) || context.Assume(Le(bound, limit - (limit / 2))));
   };
   return value.known() && at_most_limit(value) && at_most_limit(-value);
 }

@@ -22,10 +22,21 @@ void CheckScoreBias(RuleContext& context, int input, const Shape& scores) {
   RequireBroadcastsTo(context, {bias[0], bias[1]}, {scores[0], scores[1]});
 }
 
-// A mask of rank 1 holds lengths, and one of rank 4 is a table for the longest sequence.
+// A mask of rank 1 holds the end of each row's keys, then perhaps their starts, or offsets.
+void CheckKeyLengths(RuleContext& context, Dim count, Dim batch) {
+  context.Require(Or(Eq(count, batch), Or(Eq(count, batch * 2), Eq(count, (batch * 3) + 2))), [&] {
+    return Failure{.check = &checks::kShapeMismatch,
+                   .message = fmt::format("the mask holds {} lengths, but the batch has {} rows",
+                                          count, batch),
+                   .help = "give one length for each row of the batch"};
+  });
+}
+
+// A mask of rank 4 is a table for the longest sequence.
 void CheckKeyMask(RuleContext& context, int input, const Shape& scores) {
   const Shape& mask = context.InputShape(input);
   RequireRankBetween(context, input, 1, 4);
+  if (mask.rank() == 1) CheckKeyLengths(context, mask[0], scores[0]);
   if (mask.rank() == 3) ExpectShape(context, input, {scores[0], scores[2], scores[3]}, "the mask");
   if (mask.rank() != 2) return;
   const Cond full = And(Eq(mask[0], scores[0]), Eq(mask[1], scores[3]));
@@ -115,22 +126,37 @@ AttentionSizes ReadPackedHeads(RuleContext& context, Dim heads) {
 void MultiHeadAttention(RuleContext& context) {
   const AttentionSizes sizes = ReadPackedHeads(context, CountAttribute(context, "num_heads"));
   const Dim past = PastLength(context, 6, sizes);
-  // With a stated past length, the cache may be a buffer that is filled in place.
-  const Dim total = context.Has(In(8)) ? Dim() : past + sizes.keys;
-  CheckKeyMask(context, 4, sizes.Scores(total));
-  CheckScoreBias(context, 5, sizes.Scores(total));
+  // With a stated past length, the cache is a buffer that is filled in place.
+  const bool in_place = context.Has(In(6)) && context.Has(In(8));
+  const Shape scores = sizes.Scores(in_place ? Dim() : past + sizes.keys);
+  ExpectShape(context, 3, {sizes.query_heads * ((sizes.head_size * 2) + sizes.value_size)},
+              "the bias");
+  CheckKeyMask(context, 4, scores);
+  // Unlike in Attention, a mask of one column does not stretch.
+  if (context.InputShape(4).rank() == 2) {
+    ExpectShape(context, 4, {scores[0], scores[3]}, "the mask");
+  }
+  CheckScoreBias(context, 5, scores);
+  const Dim present = in_place ? past : scores[3];
   context.SetShape(0, sizes.MergedHeads());
-  context.SetShape(1, sizes.KeyCache(total));
-  context.SetShape(2, sizes.ValueCache(context.Has(Out(1)) ? context.Output(1).shape[2] : total));
-  context.SetShape(3, sizes.Scores(total));
+  context.SetShape(1, sizes.KeyCache(present));
+  context.SetShape(2, sizes.ValueCache(present));
+  context.SetShape(3, scores);
 }
 
 void DecoderMaskedMultiHeadAttention(RuleContext& context) {
   const AttentionSizes sizes = ReadPackedHeads(context, CountAttribute(context, "num_heads"));
+  RequireEqual(context, sizes.queries, 1, "the number of new tokens and the one that a step takes");
   context.SetShape(0, sizes.MergedHeads());
-  if (!SharesCacheBuffer(context)) return;
-  context.SetShape(1, context.InputShape(5));
-  context.SetShape(2, context.InputShape(6));
+  if (!SharesCacheBuffer(context) || !context.Has(In(5))) return;
+  const Dim buffer = PastLength(context, 5, sizes);
+  context.SetShape(1, sizes.KeyCache(buffer));
+  context.SetShape(2, sizes.ValueCache(buffer));
+}
+
+// Its tokens lie in one row, without padding, and the weight projects them.
+void PackedAttention(RuleContext& context) {
+  context.SetShape(0, {context.InputShape(0)[0], ReadProjection(context).MergedHeads()[2]});
 }
 
 AttentionSizes ReadGroupedHeads(RuleContext& context) {
@@ -157,6 +183,7 @@ AttentionSizes ReadGroupedHeads(RuleContext& context) {
 
 void CheckGroupedLengths(RuleContext& context, const AttentionSizes& sizes, Dim total) {
   ExpectElementCount(context, 5, sizes.batch, "the key lengths");
+  RequireAtLeast(context, total, 1, "the total length");
   context.Require(Or(Or(Le(sizes.batch, 1), Le(sizes.queries, 1)), Eq(sizes.queries, total)), [&] {
     return Failure{.check = &checks::kShapeMismatch,
                    .message = fmt::format("{} new tokens follow a cache, which needs a batch of 1, "
@@ -171,6 +198,8 @@ void CheckGroupedLengths(RuleContext& context, const AttentionSizes& sizes, Dim 
 void GroupQueryAttention(RuleContext& context) {
   AttentionSizes sizes = ReadGroupedHeads(context);
   context.SetShape(0, sizes.MergedHeads());
+  RequireAtLeast(context, sizes.head_size, context.InputShape(7)[1] * 2, "the head size");
+  ExpectShape(context, 11, {sizes.query_heads}, "the sinks");
   // A cache of 4 bits an element packs two in a byte.
   if (context.Int("kv_cache_bit_width", 0) == 4) {
     sizes.head_size = sizes.value_size = CeilDiv(sizes.head_size, 2);
@@ -181,6 +210,7 @@ void GroupQueryAttention(RuleContext& context) {
   const Dim past = PastLength(context, 3, sizes);
   const Dim total = ExpectScalar(context, 6, "the total length");
   CheckGroupedLengths(context, sizes, total);
+  CheckScoreBias(context, 10, sizes.Scores(total));
   const Dim present = total.known()
                           ? Max(past, total)
                           : context.DataDependent("present_length", past.known() ? past : 0, Dim());
@@ -189,17 +219,30 @@ void GroupQueryAttention(RuleContext& context) {
   context.SetShape(3, sizes.Scores(total));
 }
 
-void FusedRotaryEmbedding(RuleContext& context) {
-  RequireRankBetween(context, 0, 3, 4);
-  const Shape& input = context.InputShape(0);
-  // One id is the position of the first token; a matrix gives that of each.
-  if (context.InputShape(1).rank() == 2 && context.InputShape(1).ElementCount() != Dim(1)) {
-    ExpectShape(context, 1, {input[0], input[-2]}, "the position ids");
-  }
-  if (context.Int("is_packed_batching", 0) == 0) {
-    RequireAtLeast(context, context.InputShape(2)[0], input[-2], "the length of the cosine cache");
-  }
-  KeepShape(context);
+// The queries are [tokens, hidden], or [tokens, heads, 3, size] with the keys and the values.
+void PackedMultiHeadAttention(RuleContext& context) {
+  const Shape& query = context.InputShape(0);
+  context.SetShape(0, {query[0], context.Has(In(2)) ? ShapeOfRank(context, 2, 2)[1]
+                                                    : ShapeOfRank(context, 0, 4)[1] * query[3]});
+}
+
+void RemovePadding(RuleContext& context) {
+  const Shape& padded = context.InputShape(0);
+  context.SetShape(0, {context.DataDependent("tokens", 0, padded[0] * padded[1]), padded[2]});
+}
+
+// These ops see a batch as one row of its real tokens.
+void AddPaddingFreeRules(RuleRegistry& registry) {
+  AddMicrosoftOps(registry, {"RemovePadding"},
+                  "(H[b, s, _], i32[b]) -> (H, i32[b, s], i32[b + 1], i32[1])", RemovePadding);
+  AddMicrosoftOps(registry, {"RestorePadding"}, "(H[_, d], i32[b, s]) -> H[b, s, d]");
+  AddMicrosoftOps(registry, {"PackedAttention"},
+                  "(H[_, d], H[d, w], H[w], i32[b, _], i32[b + 1], H?) -> H", PackedAttention);
+  AddMicrosoftOps(registry, {"PackedMultiHeadAttention"},
+                  "(H, H?, H?, H?, i32[b, _], i32[b + 1], H?) -> H", PackedMultiHeadAttention);
+  AddMicrosoftOps(registry, {"PagedAttention"},
+                  "(H[t, _], H?, H?, H[n, m, k, e], H[n, m, k, e], i32, i32, i32, H?, H?) -> "
+                  "(H[t, @num_heads * e], H[n, m, k, e]?, H[n, m, k, e]?)");
 }
 
 }  // namespace
@@ -233,11 +276,10 @@ void AddFusedAttentionRules(RuleRegistry& registry) {
                   "(H[b, s, d], H, H, H[b, s], H, H, i32[b, s]) -> H[b, s, d]");
   AddMicrosoftOps(registry, {"LinearAttention"}, "(H, H, H, J?, H?, H?) -> (H, J)",
                   LinearAttention);
-  AddMicrosoftOps(registry, {"RotaryEmbedding"}, "(H, i64, H[m, r], H[m, r]) -> H",
-                  FusedRotaryEmbedding);
-  AddMicrosoftOps(registry, {"GemmaRotaryEmbedding"},
-                  "(f32, f16[...], f16[...], f16[...], f16[...]) -> (f16[...], f16[...])");
-  AddMicrosoftOps(registry, {"RelativePositionBias"}, "(H[_, n], i64, i64) -> H[1, n, $1, $2]");
+  AddMicrosoftOps(registry, {"DecoderAttention"},
+                  "(H[s, b, d], H, H, H, H, bool?, H?, H?, bool, bool, bool, bool) -> "
+                  "(H[s, b, d], H[b, @num_heads, _, _]?, H[b, @num_heads, _, _]?)");
+  AddPaddingFreeRules(registry);
 }
 
 }  // namespace bbc::core

@@ -38,6 +38,8 @@ void AddContribRules(RuleRegistry& registry) {
   AddFusedLayerRules(registry);
   AddFusedProductRules(registry);
   AddFusedWindowRules(registry);
+  AddGenerationRules(registry);
+  AddPositionRules(registry);
   AddQLinearRules(registry);
   AddRuntimeUtilityRules(registry);
 }

@@ -22,6 +22,8 @@ void AddFusedAttentionRules(RuleRegistry& registry);
 void AddFusedLayerRules(RuleRegistry& registry);
 void AddFusedProductRules(RuleRegistry& registry);
 void AddFusedWindowRules(RuleRegistry& registry);
+void AddGenerationRules(RuleRegistry& registry);
+void AddPositionRules(RuleRegistry& registry);
 void AddQLinearRules(RuleRegistry& registry);
 void AddRuntimeUtilityRules(RuleRegistry& registry);
 

@@ -1,3 +1,5 @@
+#include <cstdint>
+
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/contrib/families.h"
@@ -49,9 +51,17 @@ void GroupNorm(RuleContext& context) {
 }
 
 // The router gives each token a weight for each expert.
-void CheckRouter(RuleContext& context) {
+void CheckExperts(RuleContext& context, std::int64_t weights_per_element) {
   RequireRankBetween(context, 0, 2, 3);
   const Shape& input = context.InputShape(0);
+  const Shape& weight = context.InputShape(2);
+  // Older models have each expert's matrix transposed.
+  context.Require(Or(Eq(weight[2] * weights_per_element, input[-1]), Eq(weight[1], input[-1])), [&] {
+    return Failure{.check = &checks::kShapeMismatch,
+                   .message = fmt::format("the input has {} features, but the experts take {}",
+                                          input[-1], weight[2] * weights_per_element),
+                   .help = "check that the experts come from the same configuration of the model"};
+  });
   const Dim tokens = input.With(-1, 1).ElementCount();
   const Shape router = ExpectShape(context, 1, {tokens, Dim()}, "the router's output");
   RequireAtLeast(context, router[1], CountAttribute(context, "k", 1), "the number of experts");
@@ -66,7 +76,8 @@ void AddActivationRules(RuleRegistry& registry) {
   AddMicrosoftOps(registry, {"BiasSoftmax"}, "(T[...], T) -> T[...]");
   AddMicrosoftOps(registry, {"BiasDropout"},
                   "(T[...], T, T[...]?, U?, bool?) -> (T[...], bool[...]?)");
-  registry.Add("", {"Affine", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh"},
+  // ThresholdedRelu is here because it has no schema to give its types before opset 10.
+  registry.Add("", {"Affine", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh", "ThresholdedRelu"},
                ContribRule("(T[...]) -> T[...]"));
 }
 
@@ -103,12 +114,14 @@ void AddFusedLayerRules(RuleRegistry& registry) {
   AddMicrosoftOps(
       registry, {"MoE"},
       "(H[..., h], H[_, e], H[e, _, _], H?, H[e, _, _], H?, H[e, _, _]?, H?) -> H[..., h]",
-      CheckRouter);
+      [](RuleContext& context) { CheckExperts(context, 1); });
   AddMicrosoftOps(
       registry, {"QMoE"},
       "(H[..., h], H[_, e], u8[e, _, _], J, H?, u8[e, _, _], J, H?, u8[e, _, _]?, J?, H?, "
       "u8?, u8?, u8?, H?) -> H[..., h]",
-      CheckRouter);
+      [](RuleContext& context) {
+        CheckExperts(context, 8 / CountAttribute(context, "expert_weight_bits", 4));
+      });
   AddMicrosoftOps(registry, {"DynamicQuantizeLSTM"},
                   "(f32, Q, Q, f32?, i32?, f32?, f32?, f32?, f32, Q, f32, Q) -> (f32?, f32?, f32?)",
                   RecurrentRule({.gates = 4, .transposed_weights = true}));

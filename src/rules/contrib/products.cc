@@ -39,6 +39,21 @@ Rule BiasedMatMul(int bias) {
   };
 }
 
+// The same, with the weight's scale and zero point at these inputs.
+Rule ScaledMatMul(int scale, int zero_point, int bias) {
+  return [scale, zero_point, product = BiasedMatMul(bias)](RuleContext& context) {
+    const Dim columns = context.InputShape(1)[-1];
+    ExpectOneOrEach(context, scale, columns, "the weight's scale");
+    ExpectOneOrEach(context, zero_point, columns, "the weight's zero point");
+    product(context);
+  };
+}
+
+void GemmFloat8(RuleContext& context) {
+  context.Narrow(Out(0), ElementTypeAttribute(context, "dtype").value_or(ElementType::kF32));
+  Gemm(context);
+}
+
 void QGemm(RuleContext& context) {
   if (context.Has(In(8))) {
     context.Equate(In(8), Out(0));
@@ -70,6 +85,11 @@ void MatMulNBits(RuleContext& context) {
   ExpectElementCount(context, 1, blocks * CeilDiv(block * PackedBits(context), 8),
                      "the packed weight");
   ExpectElementCount(context, 2, blocks, "the scales");
+  // Zero points that are bytes are packed like the weight, each column on its own.
+  if (context.ElementTypeOf(In(3)) == ElementType::kU8) {
+    ExpectElementCount(context, 3, CeilDiv(CeilDiv(rows, block) * PackedBits(context), 8) * columns,
+                       "the zero points");
+  }
   ExpectShape(context, 5, {columns}, "the bias");
   context.SetShape(0, MatMulShape(context, context.InputShape(0), {rows, columns}));
 }
@@ -114,9 +134,10 @@ void AddFusedProductRules(RuleRegistry& registry) {
   AddMicrosoftOps(registry, {"FusedGemm"}, "(A, A, A?) -> A", Gemm);
   AddMicrosoftOps(registry, {"GemmFastGelu"}, "(H, H, H?) -> H", BiasedMatMul(2));
   AddMicrosoftOps(registry, {"DynamicQuantizeMatMul"}, "(f32, Q, f32, Q?, f32?) -> f32",
-                  BiasedMatMul(4));
+                  ScaledMatMul(2, 3, 4));
   AddMicrosoftOps(registry, {"MatMulIntegerToFloat"}, "(Q, R, H, H, Q?, R?, H?) -> H",
-                  BiasedMatMul(6));
+                  ScaledMatMul(3, 5, 6));
+  AddMicrosoftOps(registry, {"GemmFloat8"}, "(A, B, H?, f32?, f32?, f32?) -> tensor", GemmFloat8);
   AddMicrosoftOps(registry, {"MatMulInteger16"}, "(i16, i16) -> i32", MatMul);
   AddMicrosoftOps(registry, {"QGemm"}, "(Q, f32, Q, R, f32, R, i32?, f32?, S?) -> A", QGemm);
   AddMicrosoftOps(registry, {"MatMulNBits"}, "(H, u8, H, A?, i32?, H?) -> H", MatMulNBits);

@@ -107,7 +107,6 @@ void AddRuntimeUtilityRules(RuleRegistry& registry) {
   AddMicrosoftOps(registry, {"Trilu"}, "(A[..., m, n], i64?) -> A[..., m, n]");
   AddMicrosoftOps(registry, {"Range"}, "(A, A, A?) -> A[_]");
   AddMicrosoftOps(registry, {"TorchEmbedding"}, "(A[_, h], i64[...], i64?, bool?) -> A[..., h]");
-  AddMicrosoftOps(registry, {"NGramRepeatBlock"}, "(i64[b, _], f32[b, v]) -> f32[b, v]");
   AddMicrosoftOps(registry, {"DynamicTimeWarping"}, "(f32) -> i32[2, _]");
   registry.Add("", {"Crop"}, ContribRule("(T) -> T", Crop));
   registry.Add("", {"DynamicSlice"}, ContribRule("(A, I, I, I?) -> A", KeepRankOnly));

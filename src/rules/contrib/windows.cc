@@ -46,11 +46,13 @@ void FusedConv(RuleContext& context) {
   context.SetShape(0, ExpectShape(context, 3, result, "the added operand"));
 }
 
-// Channels are padded to a multiple of a block whose size depends on the processor.
+// Channels are padded to a multiple of a block, whose size depends on the processor and divides 16.
 void ReorderInput(RuleContext& context) {
   const Shape& image = context.InputShape(0);
   const bool channels_last = context.Int("channels_last", 0) != 0;
-  context.SetShape(0, (channels_last ? ToChannelsFirst(image) : image).With(1, Dim()));
+  const Shape result = channels_last ? ToChannelsFirst(image) : image;
+  const bool whole_blocks = Prove(Eq(Mod(result[1], 16), 0)) == Truth::kYes;
+  context.SetShape(0, whole_blocks ? result : result.With(1, Dim()));
 }
 
 void ReorderOutput(RuleContext& context) {

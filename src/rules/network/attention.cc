@@ -100,6 +100,7 @@ void RotaryEmbedding(RuleContext& context) {
   if (by_position) {
     ExpectShape(context, 3, {input[0], input[-2]}, "the position ids");
     ExpectIndices(context, 3, 0, cosines[0], "the position ids");
+    RequireAtLeast(context, cosines[0], input[-2], "the length of the cosine cache");
   }
   KeepShape(context);
 }

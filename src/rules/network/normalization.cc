@@ -101,7 +101,8 @@ void AddNormalizationRules(RuleRegistry& registry) {
   registry.Add("", {"RMSNormalization"}, NormalizeTrailingAxes);
   registry.Add("", {"LpNormalization"}, LpNormalization);
   registry.Add("", {"LRN"}, LocalResponseNormalization);
-  registry.Add("", {"MeanVarianceNormalization"}, KeepShape);
+  // Before opset 9 this op is ONNX Runtime's own, so the rule gives its types too.
+  registry.Add("", {"MeanVarianceNormalization"}, SignatureRule({"(T[...]) -> T[...]"}));
   // Before opset 17 this op is ONNX Runtime's own, and has no schema to give its types.
   registry.Add("", {"LayerNormalization"},
                [types = SignatureRule({"(tensor, V, V?) -> (V, U?, U?)"})](RuleContext& context) {

@@ -39,11 +39,11 @@ void CheckPoolPads(const WindowAxis& along) {
 }
 
 void RequireSomethingToPool(RuleContext& context, const Shape& image) {
-  for (int axis = 1; axis < image.rank(); ++axis) {
+  for (int axis = 2; axis < image.rank(); ++axis) {
     RequireUnlessEmpty(context, image[0], Ge(image[axis], 1), [&] {
       return Failure{
           .check = &checks::kShapeMismatch,
-          .message = fmt::format("cannot pool {}: only the batch axis may be empty", image),
+          .message = fmt::format("cannot pool {}: a spatial axis is empty", image),
           .help = "give the model a larger input"};
     });
   }

@@ -14,7 +14,6 @@ dependencies:
   - gxx=15.3.0
   - cmake=4.4.4
   - ninja=1.13.2
-  - ccache=4.14
   - patchelf=0.19.2
   # Tests and benchmarks
   - gtest=1.17.0

@@ -1,10 +1,8 @@
-# Each folder compiles as one file: parsing the headers once a folder is what keeps a cold build
-# short. File-local names must therefore be unique within their folder.
+# Parsing headers is half of a cold build, so the common ones are precompiled and each folder
+# compiles as one file. File-local names must therefore be unique within their folder.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-# Without absolute paths in those files, checkouts can share a compiler cache.
-set(CMAKE_UNITY_BUILD_RELOCATABLE ${PROJECT_IS_TOP_LEVEL})
 
 function(bbc_unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -14,4 +12,12 @@ function(bbc_unite_by_folder target)
     cmake_path(GET folder FILENAME group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
+endfunction()
+
+function(bbc_precompile_common_headers target)
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <ranges> <set> <span> <variant>
+    <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+    <absl/container/inlined_vector.h> <absl/functional/function_ref.h> <absl/strings/ascii.h>
+    <fmt/format.h> <fmt/ranges.h> ${ARGN})
 endfunction()

@@ -4,6 +4,11 @@ function(bbc_layer name)
   add_library(bbc_${name} STATIC ${sources})
   target_link_libraries(bbc_${name} PUBLIC ${ARGN})
   bbc_unite_by_folder(bbc_${name})
+  if(name STREQUAL base)
+    bbc_precompile_common_headers(bbc_base)
+  else()
+    target_precompile_headers(bbc_${name} REUSE_FROM bbc_base)
+  endif()
 endfunction()
 
 bbc_layer(base fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::node_hash_set

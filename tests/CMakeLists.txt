@@ -1,15 +1,26 @@
 find_package(GTest CONFIG REQUIRED)
 
+function(bbc_test name library)
+  add_executable(${name}_test ${ARGN})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name}_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_test PRIVATE ${library} GTest::gmock_main)
+  # Optimising the tests themselves takes far longer than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
+  if(name STREQUAL base)
+    bbc_precompile_common_headers(base_test <gmock/gmock.h> <random>)
+  else()
+    target_precompile_headers(${name}_test REUSE_FROM base_test)
+  endif()
+  bbc_unite_by_folder(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
 # One program for each folder of src, linked against that layer alone.
 foreach(layer base diag dims types ir bindings solve rules onnx passes report driver)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*_test.cc)
   if(sources)
-    add_executable(${layer}_test ${sources})
-    target_include_directories(${layer}_test PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-    target_compile_definitions(${layer}_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-    target_link_libraries(${layer}_test PRIVATE bbc_${layer} GTest::gmock_main)
-    bbc_unite_by_folder(${layer}_test)
-    add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
+    bbc_test(${layer} bbc_${layer} ${sources})
   endif()
 endforeach()
 

@@ -2,10 +2,7 @@ add_library(bbc_fuzz_targets STATIC targets.cc)
 target_include_directories(bbc_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(bbc_fuzz_targets PUBLIC bbc_driver)
 
-add_executable(fuzz_test findings_test.cc schema_sweep_test.cc)
-target_compile_definitions(fuzz_test PRIVATE BBC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(fuzz_test PRIVATE bbc_fuzz_targets GTest::gmock_main)
-add_test(NAME fuzz COMMAND fuzz_test --gtest_brief=1)
+bbc_test(fuzz bbc_fuzz_targets findings_test.cc schema_sweep_test.cc)
 
 # Always compiled, so that it is linted and cannot go stale.
 add_library(bbc_fuzzer OBJECT fuzzer.cc mutate_model.cc)

@@ -97,6 +97,18 @@ void DropRedundantParts(CondKind kind, std::vector<Cond>& parts) {
   }
 }
 
+// `a or (not a and b)` is `a or b`, and likewise with the two kinds exchanged.
+Cond WithoutNegatedSiblings(Cond part, std::span<const Cond> siblings) {
+  if (part.node()->is_comparison()) return part;
+  std::vector<Cond> kept;
+  for (const CondNode* inner : part.node()->parts) {
+    if (!inner->is_comparison() || std::ranges::count(siblings, Not(Cond(inner))) == 0) {
+      kept.emplace_back(inner);
+    }
+  }
+  return MakeJunction(part.node()->kind, kept);
+}
+
 Cond PlainJunction(const CondNode& junction, int splits) {
   // Parts on the same sole symbol are described together.
   std::vector<Cond> parts;
@@ -113,6 +125,10 @@ Cond PlainJunction(const CondNode& junction, int splits) {
     }
   }
   for (Cond& part : parts) part = MakePlain(part, splits);
+  for (Cond& part : parts) {
+    if (part.node() != nullptr && part.node()->kind != junction.kind)
+      part = WithoutNegatedSiblings(part, parts);
+  }
   DropRedundantParts(junction.kind, parts);
   return MakeJunction(junction.kind, parts);
 }

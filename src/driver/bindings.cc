@@ -76,7 +76,7 @@ Bindings Bindings::FromFile(const std::filesystem::path& path) {
     }
     const std::string reason = std::generic_category().message(errno);
     state.findings.Report(core::checks::kCannotRead,
-                          {.message = fmt::format("cannot read the bindings: {}", reason),
+                          {.message = fmt::format("cannot open `{}`: {}", path.string(), reason),
                            .place = {.file = path.string()},
                            .help = "check the path; `bbc init MODEL` prints a spec to start from"});
   });

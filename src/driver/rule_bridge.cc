@@ -6,6 +6,7 @@
 #include "driver/guard.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "rules/signature/overloads.h"
 
 namespace bbc::core {
 namespace {
@@ -23,13 +24,9 @@ void DelegateToPrevious(const Rule& previous, RuleContext& context) {
 
 RulePatch WideningPatch(bbc::Rule rule) {
   return [rule = std::move(rule)](Rule previous) -> Rule {
-    return [rule, previous = std::move(previous)](RuleContext& context) {
-      if (previous && !context.Trial(previous)) {
-        previous(context);
-      } else {
-        RuleBridge::Run(context, [&](NodeContext& node) { rule(node); });
-      }
-    };
+    return Widened(std::move(previous), [rule](RuleContext& context) {
+      RuleBridge::Run(context, [&](NodeContext& node) { rule(node); });
+    });
   };
 }
 

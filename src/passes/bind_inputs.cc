@@ -19,20 +19,24 @@ constexpr int kIrVersionOfLastElementType = 13;
 
 bool HasDeclaredType(const Value& input) {
   const DeclaredType* declared = input.declared;
-  return input.tensor || (declared != nullptr && (declared->element != ElementType::kUndefined ||
-                                                  declared->opaque || !declared->denotation.empty()));
+  return input.tensor ||
+         (declared != nullptr && (declared->element != ElementType::kUndefined ||
+                                  declared->opaque || !declared->denotation.empty()));
 }
 
 // ONNX cannot declare a type of the spec's own, so the model declares what carries it.
 bool CanCarry(const Lattice& lattice, const TypeSet& declared, TypeId type) {
   const TypeId tensor = lattice.Find("tensor");
   const TypeId carrier = declared.only();
-  return carrier && ElementOf(carrier) != ElementType::kUndefined && ElementOf(type) == ElementType::kUndefined && !lattice[type].abstract && lattice.IsSubtype(type, tensor);
+  return carrier && ElementOf(carrier) != ElementType::kUndefined &&
+         ElementOf(type) == ElementType::kUndefined && !lattice[type].abstract &&
+         lattice.IsSubtype(type, tensor);
 }
 
-void OverrideShape(const Model& model, ValueId input, std::span<const InputSpec::Axis> axes,
-                   InputOverride& result) {
-  const DeclaredType* declared = model.values[input].declared;
+void OverrideShape(const Compilation& compilation, ValueId input,
+                   std::span<const InputSpec::Axis> axes, InputOverride& result) {
+  const DeclaredType* declared = compilation.model.values[input].declared;
+  const auto& fixed_dims = compilation.problem.fixed_dims;
   const std::span<const DeclaredDim> old =
       declared != nullptr ? declared->shape.value_or(std::span<const DeclaredDim>())
                           : std::span<const DeclaredDim>();
@@ -44,6 +48,8 @@ void OverrideShape(const Model& model, ValueId input, std::span<const InputSpec:
     const bool kept = !axes[i].size && axes[i].name.empty();
     dims.push_back(kept ? before : DeclaredDim{axes[i].size, axes[i].name});
     const bool was_given = before.size.value_or(-1) >= 0 || !before.name.empty();
+    const auto fixed = fixed_dims.find(axes[i].name);
+    if (fixed != fixed_dims.end() && before.size == fixed->second) continue;
     result.replaces_shape |=
         was_given && (dims.back().size != before.size || dims.back().name != before.name);
   }
@@ -55,7 +61,8 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
   const Lattice& lattice = compilation.lattice;
   InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
   if (const TypeId type = lattice.Find(given.type)) {
-    const TypeSet narrowed = CanCarry(lattice, result.types, type) ? TypeSet(type) : result.types & lattice.Leaves(type);
+    const TypeSet narrowed =
+        CanCarry(lattice, result.types, type) ? TypeSet(type) : result.types & lattice.Leaves(type);
     if (narrowed.empty()) {
       findings.Report(
           checks::kInputConflict,
@@ -69,7 +76,7 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
       result.types = narrowed;
     }
   }
-  if (given.shape) OverrideShape(compilation.model, input, *given.shape, result);
+  if (given.shape) OverrideShape(compilation, input, *given.shape, result);
   compilation.problem.inputs.emplace(input, std::move(result));
 }
 
@@ -139,10 +146,11 @@ void CheckInputsAreTyped(const Compilation& compilation, Findings& findings) {
                        (given != compilation.spec.inputs.end() && !given->second.type.empty());
     const bool open = compilation.lattice[compilation.solution.values[input].type].abstract;
     if (bound && (!open || may_stay_open)) continue;
-    findings.Report(checks::kUntypedInput,
-                    {.message = fmt::format("the input `{}` has no element type", value.name),
-                     .place = PlaceOf(model, input),
-                     .help = "declare it in the model, or give its type under `inputs` in spec.json"});
+    findings.Report(
+        checks::kUntypedInput,
+        {.message = fmt::format("the input `{}` has no element type", value.name),
+         .place = PlaceOf(model, input),
+         .help = "declare it in the model, or give its type under `inputs` in spec.json"});
   }
 }
 

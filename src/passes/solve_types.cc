@@ -65,7 +65,8 @@ void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& rem
   CheckDimNames(compilation, findings);
 
   std::vector<Violation> violations;
-  if (found.has_errors() && !compilation.problem.fixed_dims.empty()) {
+  if (!compilation.problem.fixed_dims.empty() &&
+      (found.has_errors() || NeedsAnEmptyInput(compilation.solution))) {
     // With numbers for its dims, the solver cannot name the limit that they break.
     Findings at_any_size;
     violations = FindViolations(compilation.spec, SolveAt(compilation, {}, at_any_size));

@@ -81,7 +81,6 @@ ERRORS = [
         ),
     ),
     ("duplicate-node-name", "`n`", parse(PORTS + "{ [n] t = Relu(x) [n] y = Neg(t) }")),
-    ("duplicate-function", "`F`", parse(CALL + 2 * (FUNCTION + "F (a) => (b) { b = Relu(a) }"))),
     ("malformed-node", "no op", edited(ADD, lambda m: m.graph.node[0].ClearField("op_type"))),
     ("malformed-node", "which type", with_attribute(SOFTMAX, lambda a: a[0].ClearField("type"))),
     ("malformed-node", "more than once", with_attribute(SOFTMAX, lambda a: a.append(a[0]))),
@@ -122,6 +121,7 @@ WARNINGS = [
         "`w`",
         edited(ADD, lambda model: model.graph.initializer.append(model.graph.initializer[0])),
     ),
+    ("duplicate-function", "`F`", parse(CALL + 2 * (FUNCTION + "F (a) => (b) { b = Relu(a) }"))),
     ("duplicate-metadata", "`author`", edited(ADD, lambda m: add_twice(m.metadata_props))),
     (
         "duplicate-metadata",
@@ -216,3 +216,17 @@ def test_a_flood_of_faults_collapses(tmp_path):
     _, diagnostics = bbc("check", save(model, tmp_path / "model.onnx"))
     counts = [entry["count"] for entry in diagnostics if entry["name"] == "undefined-value"]
     assert (len(counts), sum(counts)) == (51, 500)
+
+
+def test_calls_with_ever_new_shapes_are_cut_short(tmp_path):
+    functions = [
+        FUNCTION.replace("21]", '21, "local": 1]')
+        + f"""F{depth} (a) => (b) {{
+            twice = Concat<axis=0>(a, a)  first = Constant<value=float[1] {{0}}>()
+            odd = Concat<axis=0>(twice, first)
+            left = local.F{depth + 1}(twice)  b = local.F{depth + 1}(odd) }}"""
+        for depth in range(30)
+    ]
+    last = FUNCTION + "F30 (a) => (b) { b = Relu(a) }"
+    model = parse("g (float[1] x) => (y) { y = local.F0(x) }" + "".join(functions) + last)
+    expect_only(save(model, tmp_path / "model.onnx"), "analysis-cut-short", 0, "not followed")

@@ -1,8 +1,9 @@
-"""ONNX Runtime kills its process on some empty tensors, so runs take place in a child."""
+"""ONNX Runtime crashes or hangs on some empty tensors, so runs take place in a child."""
 
 import contextlib
 import faulthandler
 import multiprocessing
+import signal
 from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from typing import TypeVar
@@ -11,12 +12,13 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def map_isolated(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result | None]:
-    """The result for each item, or None where the process died on it."""
+def map_isolated(work: Callable[[_Item], _Result], items: Sequence[_Item], seconds: float = 300) -> list[_Result | None]:
+    """The result for each item, or None where the process died or used up its processor time."""
 
     def serve(results: Connection, first: int) -> None:
         faulthandler.disable()
         for item in items[first:]:
+            signal.setitimer(signal.ITIMER_PROF, seconds)
             results.send(work(item))
 
     found: list[_Result | None] = []

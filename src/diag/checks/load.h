@@ -67,8 +67,9 @@ inline constexpr Check kDuplicateNodeName{
     "ONNX Runtime refuses the model. Rename one of the nodes, or leave it without a name."};
 
 inline constexpr Check kDuplicateFunction{
-    "duplicate-function", Level::kError, "Two functions share a domain, name and overload.",
-    "A call cannot tell them apart. Remove one, or give it another name or overload."};
+    "duplicate-function", Level::kWarning, "Two functions share a domain, name and overload.",
+    "ONNX Runtime and bbc take the last, and other tools refuse the model. Remove one, or give it "
+    "another name or overload."};
 
 inline constexpr Check kDuplicateMetadata{
     "duplicate-metadata", Level::kWarning, "A metadata key appears twice in one place.",

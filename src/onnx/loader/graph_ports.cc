@@ -10,7 +10,6 @@
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "onnx/format/value_info.h"
-#include "onnx/schemas.h"
 
 namespace bbc::core {
 namespace {
@@ -20,11 +19,6 @@ constexpr int kFirstIrWithDefaults = 4;
 
 ValueInfo DecodePort(const GraphOutline& outline, std::string_view port) {
   return outline.is_function ? ValueInfo{.name = port} : DecodeValueInfo(port);
-}
-
-bool StatesAType(const DeclaredType* declared) {
-  return declared != nullptr && (declared->element != ElementType::kUndefined || declared->opaque ||
-                                 !declared->denotation.empty());
 }
 
 }  // namespace
@@ -74,15 +68,7 @@ void GraphPorts::AddWeight(const CheckedTensor& tensor) {
 
 void GraphPorts::CheckModelInput(ValueId input) {
   Value& value = model_.values[input];
-  if (!StatesAType(value.declared)) {
-    if (value.tensor || model_.ir_version > NewestIrVersion()) return;
-    loading_.faults.Add(checks::kUntypedInput, input, value.name, [&] {
-      return FaultText{fmt::format("the input `{}` has no element type", value.name),
-                       "declare it, for example with onnx.helper.make_tensor_value_info"};
-    });
-    return;
-  }
-  if (!value.declared->shape) return;
+  if (value.declared == nullptr || !value.declared->shape) return;
   Ints sizes;
   for (const DeclaredDim& dim : *value.declared->shape) {
     if (dim.size && *dim.size >= 0) sizes.push_back(*dim.size);

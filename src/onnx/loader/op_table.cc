@@ -39,10 +39,12 @@ OpTable::Key OpTable::FunctionKey(OpName name) const {
 }
 
 void OpTable::DeclareFunction(OpName name, BodyId body) {
-  if (functions_.try_emplace(FunctionKey(name), body).second) return;
+  if (functions_.insert_or_assign(FunctionKey(name), body).second) return;
   loading_.faults.Add(checks::kDuplicateFunction, body, name.name, [&] {
-    return FaultText{fmt::format("the function `{}` is defined more than once", name.name),
-                     "remove one definition, or give it another name or overload"};
+    return FaultText{
+        fmt::format("the function `{}` is defined more than once, and only the last is used",
+                    name.name),
+        "remove one definition, or give it another name or overload"};
   });
 }
 

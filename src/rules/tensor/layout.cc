@@ -10,6 +10,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/checked.h"
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
 #include "rules/tensor/families.h"
@@ -112,6 +113,17 @@ void TileRule(RuleContext& context) {
             Rearranged(KnownContents(context, 0), TiledView(input, repeats)));
 }
 
+Dim BlockSize(const RuleContext& context) {
+  const std::int64_t size = PositiveInt(context, "blocksize");
+  if (!CheckedMul(size, size)) {
+    RuleContext::Fail(
+        checks::kInvalidAttribute,
+        fmt::format("attribute `blocksize` is {}, whose square overflows 64 bits", size),
+        "set `blocksize` to the side of one block");
+  }
+  return size;
+}
+
 Dim DivideIntoBlocks(RuleContext& context, Dim size, Dim block, std::string_view what) {
   context.Require(Eq(Mod(size, block), 0), [&] {
     return FailureOf(checks::kShapeMismatch,
@@ -123,14 +135,14 @@ Dim DivideIntoBlocks(RuleContext& context, Dim size, Dim block, std::string_view
 
 void DepthToSpaceRule(RuleContext& context) {
   Choice(context, "mode", {"DCR", "CRD"});
-  const Dim block = PositiveInt(context, "blocksize");
+  const Dim block = BlockSize(context);
   const Shape input = ShapeOfRank(context, 0, 4);
   context.SetShape(0, {input[0], DivideIntoBlocks(context, input[1], block * block, "the depth"),
                        input[2] * block, input[3] * block});
 }
 
 void SpaceToDepthRule(RuleContext& context) {
-  const Dim block = PositiveInt(context, "blocksize");
+  const Dim block = BlockSize(context);
   const Shape input = ShapeOfRank(context, 0, 4);
   context.SetShape(0, {input[0], input[1] * block * block,
                        DivideIntoBlocks(context, input[2], block, "the height"),

@@ -144,7 +144,7 @@ void ArgExtremeRule(RuleContext& context) {
   const Shape& input = context.InputShape(0);
   if (input.rank() == 0) return KeepShape(context);
   const int axis = NormalizeAxis(context.Int("axis", 0), input.rank());
-  context.Require(Ge(input[axis], 1), [&] {
+  context.Require(Or(Ge(input[axis], 1), IsEmpty(input.With(axis, 1))), [&] {
     return FailureOf(checks::kInvalidOperand,
                      fmt::format("axis {} is empty, so it has no element to choose", axis),
                      "reduce another axis, or keep this one from being empty");

@@ -125,10 +125,9 @@ class WitnessSearch {
  private:
   void AddSlot(SymbolId id, Interval asked) {
     const Symbol& symbol = arena_.symbol(id);
-    slots_[id].range =
-        Intersect(IntRange{asked.min.value_or(-kLargeWitness), asked.max.value_or(kNoUpperEnd)},
-                  {symbol.min.constant().value_or(kNoLowerEnd),
-                   symbol.max.constant().value_or(kNoUpperEnd)});
+    slots_[id].range = Intersect(
+        IntRange{asked.min.value_or(-kLargeWitness), asked.max.value_or(kNoUpperEnd)},
+        {symbol.min.constant().value_or(kNoLowerEnd), symbol.max.constant().value_or(kNoUpperEnd)});
   }
 
   std::optional<std::int64_t> ValueOf(SymbolId id) const {

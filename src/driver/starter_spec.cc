@@ -55,7 +55,8 @@ void AddStarterSlots(const Compilation& compilation, Spec& spec) {
 
 // Mistakes are left for the compilation that the user runs next.
 Compilation SolveWithSpec(const Compilation& original, const Spec& spec) {
-  Compilation trial{.model = original.model, .spec = spec, .lattice = original.lattice, .rules = original.rules};
+  Compilation trial{
+      .model = original.model, .spec = spec, .lattice = original.lattice, .rules = original.rules};
   Findings ignored;
   for (const auto pass : {RefineSlots, Propagate, SolveTypes}) pass(trial, ignored, {});
   return trial;
@@ -110,7 +111,8 @@ std::vector<std::string> StarterPorts(const Compilation& compilation,
       if (ports.size() < all.size() && all[ports.size()]) values.push_back(all[ports.size()]);
     }
     if (!exists) return ports;
-    ports.push_back(output ? StarterResult(compilation, values) : StarterPattern(compilation, values));
+    ports.push_back(output ? StarterResult(compilation, values)
+                           : StarterPattern(compilation, values));
     if (values.size() < nodes.size()) ports.back() += '?';
   }
   return {"any*"};

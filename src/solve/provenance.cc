@@ -108,13 +108,17 @@ bool SinglesOut(std::string_view message, std::string_view text) {
   return false;
 }
 
-// 0 and 1 are left out: in a message they mostly number axes and operands.
-Dim TellingSize(const Shape& shape, std::string_view message) {
+// 0 and 1 are left out: in a message they mostly number axes and operands. A conflict has two
+// sides, so `other`, which is told of another operand, is the last choice.
+Dim TellingSize(const Shape& shape, std::string_view message, Dim other) {
+  Dim found;
   for (int axis = shape.rank(); axis-- > 0;) {
     const Dim size = shape[axis];
-    if (size.known() && size != 0 && size != 1 && SinglesOut(message, ToString(size))) return size;
+    if (!size.known() || size == 0 || size == 1 || !SinglesOut(message, ToString(size))) continue;
+    if (size != other) return size;
+    found = size;
   }
-  return {};
+  return found;
 }
 
 // Such a node takes its last size from its weight, even if its input happens to have it too.
@@ -186,7 +190,8 @@ class ShapeTracer {
   void AddShapeNotes(int input) {
     const ValueId value = context_.ValueAt(In(input));
     const Shape& shape = context_.InputShape(input);
-    const Dim size = TellingSize(shape, message_);
+    const Dim size = TellingSize(shape, message_, last_told_);
+    last_told_ = size;
     const Trail trail = Follow(value, shape, size);
     Suspect(size);
     // As declared, which is before what has been learned since.
@@ -255,6 +260,7 @@ class ShapeTracer {
   const RuleContext& context_;
   const Model& model_;
   std::string_view message_;
+  Dim last_told_;
   std::set<SymbolId> suspects_;
   std::vector<std::string> notes_;
 };

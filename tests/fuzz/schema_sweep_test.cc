@@ -54,9 +54,9 @@ constexpr auto kAbsurdIntegers = std::to_array<std::int64_t>(
      1LL << 31, 1LL << 32, 1LL << 62, INT64_MAX});
 constexpr std::array kAbsurdFloats = {"0.0", "-1.0", "1e-30", "0.5", "1e30", "inf", "nan"};
 constexpr std::array kAbsurdSizes = {"0", "1", "?", "M", "1048576", "2147483648", "4294967296"};
-constexpr std::array kWords = {"",        "SAME_UPPER", "VALID",    "NOTSET", "linear", "nearest",
-                               "reflect", "DCR",        "ij,jk->i", "...i",   "none",   "forward",
-                               "TF",      "NONE",       "LEAF",     "bidirectional"};
+constexpr std::array kWords = {
+    "",         "SAME_UPPER", "VALID", "NOTSET",  "linear", "nearest", "reflect", "DCR",
+    "ij,jk->i", "...i",       "none",  "forward", "TF",     "NONE",    "LEAF",    "bidirectional"};
 
 // Writes one model in ONNX text. Most choices are ordinary, so that the absurd ones get far.
 class OddNode {
@@ -124,10 +124,9 @@ class OddNode {
       const std::string value = AttributeValue(attribute.kind);
       if (!value.empty()) attributes.push_back(attribute.name + value);
     }
-    return fmt::format("{} = {}{}{} {} ({})", outputs, op_.domain, op_.domain.empty() ? "" : ".",
-                       op_.name,
-                       attributes.empty() ? "" : fmt::format("<{}>", fmt::join(attributes, ", ")),
-                       operands);
+    return fmt::format(
+        "{} = {}{}{} {} ({})", outputs, op_.domain, op_.domain.empty() ? "" : ".", op_.name,
+        attributes.empty() ? "" : fmt::format("<{}>", fmt::join(attributes, ", ")), operands);
   }
 
   std::string AttributeValue(AttributeKind kind) {
@@ -213,7 +212,8 @@ class OddNode {
   }
 
   std::string Operand(int index) {
-    const PortSchema& port = schema_.inputs[std::min<std::size_t>(index, schema_.inputs.size() - 1)];
+    const PortSchema& port =
+        schema_.inputs[std::min<std::size_t>(index, schema_.inputs.size() - 1)];
     if (index > 0 && Below(port.optional ? 4 : 40) == 0) return R"("")";
     const std::string name = fmt::format("i{}", index);
     const ElementType element = ElementOf(port);

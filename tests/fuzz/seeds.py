@@ -9,9 +9,7 @@ from pathlib import Path
 import onnx.parser
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADER = (
-    '<ir_version: 10, opset_import: ["": {}, "com.microsoft": 1, "ai.onnx.ml": 3, "local": 1]>'
-)
+HEADER = '<ir_version: 10, opset_import: ["": {}, "com.microsoft": 1, "ai.onnx.ml": 3, "local": 1]>'
 
 
 def contents(*patterns: str) -> Iterator[bytes]:

@@ -78,7 +78,9 @@ def run(path):
     loaded = session(path)
     types = {"tensor(float)": np.float32, "tensor(bool)": np.bool_, "tensor(int64)": np.int64}
     feeds = {
-        value.name: np.ones([d if isinstance(d, int) else 2 for d in value.shape], types[value.type])
+        value.name: np.ones(
+            [d if isinstance(d, int) else 2 for d in value.shape], types[value.type]
+        )
         for value in loaded.get_inputs()
     }
     return [np.asarray(output).tolist() for output in loaded.run(None, feeds)]

@@ -51,7 +51,9 @@ MODELS = {
         t = Concat<axis = 0>(s, x)
       }>
     }"""),
-    "sequence": parse(PORTS + "<int64 i = {0}> { s = SequenceConstruct(x, x) y = SequenceAt(s, i) }"),
+    "sequence": parse(
+        PORTS + "<int64 i = {0}> { s = SequenceConstruct(x, x) y = SequenceAt(s, i) }"
+    ),
     "data-dependent": parse("g (float[N] x) => (int64[1, ?] y) { y = NonZero(x) }"),
     "input-is-output": parse("g (float[N] x) => (float[N] x, float[N] y) { y = Neg(x) }"),
     "weight-is-output": parse("g () => (float[2] w) <float[2] w = {1, 2}> {}"),

@@ -36,7 +36,9 @@ def nested_ifs(depth):
         then = AttributeProto(name="then_branch", type=AttributeProto.GRAPH).SerializeToString()
         node = shell.graph.node.pop().SerializeToString() + field(5, then + field(6, graph))
         graph = field(1, node) + shell.graph.SerializeToString()
-    return edited(ADD, lambda model: model.ClearField("graph")).SerializeToString() + field(7, graph)
+    return edited(ADD, lambda model: model.ClearField("graph")).SerializeToString() + field(
+        7, graph
+    )
 
 
 def call_chain(depth):

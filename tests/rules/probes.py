@@ -100,7 +100,9 @@ def observe(model, all_sizes):
             return str(error)
 
     inputs = [shapes_at(input_shapes(model), sizes) for sizes in all_sizes]
-    outcomes = ["crash" if each is None else each for each in map_isolated(run, inputs, seconds=0.3)]
+    outcomes = [
+        "crash" if each is None else each for each in map_isolated(run, inputs, seconds=0.3)
+    ]
     return list(zip(inputs, outcomes, strict=True))
 
 

@@ -12,7 +12,9 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
-def map_isolated(work: Callable[[_Item], _Result], items: Sequence[_Item], seconds: float = 300) -> list[_Result | None]:
+def map_isolated(
+    work: Callable[[_Item], _Result], items: Sequence[_Item], seconds: float = 300
+) -> list[_Result | None]:
     """The result for each item, or None where the process died or used up its processor time."""
 
     def serve(results: Connection, first: int) -> None:

@@ -18,7 +18,7 @@ struct Destination {
   };
 
   std::filesystem::path artifact;
-  std::string weights_prefix;  // A folder to put before each location, if they must change.
+  std::string weights_prefix;        // A folder to put before each location, if they must change.
   std::vector<Copy> weights;         // Those that are not there yet.
   std::optional<FaultText> refusal;  // Writing would destroy something.
 };

@@ -209,6 +209,7 @@ class ModelWriter {
 }  // namespace
 
 Rope WriteModel(const Emission& emission, std::string_view weights_prefix) {
- return ModelWriter(emission, weights_prefix).Write(); }
+  return ModelWriter(emission, weights_prefix).Write();
+}
 
 }  // namespace bbc::core

@@ -97,11 +97,13 @@ class TargetWalk {
       for (const std::string& each : listed) {
         if (!compilation_.rules.HasOwnRule("", each)) strangers.emplace_back(each);
       }
-      const auto misspelt = model_.OpOf(node).domain.empty() ? NearestName(name, strangers) : std::nullopt;
+      const auto misspelt =
+          model_.OpOf(node).domain.empty() ? NearestName(name, strangers) : std::nullopt;
       return TargetRefusal{
           fmt::format("{} does not run `{}`", report_.label(), name),
           misspelt
-              ? fmt::format(R"(add "{}" to the target's `ops`: is "{}" there a slip for it?)", name, *misspelt)
+              ? fmt::format(R"(add "{}" to the target's `ops`: is "{}" there a slip for it?)", name,
+                            *misspelt)
               : fmt::format(R"(export the model without it or, if the backend runs it, add "{}" )"
                             "to the target's `ops`",
                             name)};

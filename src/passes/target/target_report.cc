@@ -11,7 +11,8 @@ namespace {
 
 std::string_view HelpForUnchecked(const Model& model, ValueId value) {
   if (model.is_recording()) {
-    return "a recording has only the types that its slots give it, and no shapes: bind each port, and limit only `ops` and `types`";
+    return "a recording has only the types that its slots give it, and no shapes: bind each port, "
+           "and limit only `ops` and `types`";
   }
   if (model.graphs[model.values[value].graph].body != model.main) {
     return "if the calls of this function differ, inline it; else describe the op that the value "

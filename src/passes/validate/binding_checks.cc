@@ -101,11 +101,12 @@ void ReportDependencyCycle(const Spec& spec, const std::vector<DependencyVisit>&
   const Place& last = spec.slots[path.back().binding].place;
   findings.Report(
       checks::kDependencyCycle,
-      DiagnosticAt(spec, PlaceOfKey(spec, last, {"depends", names.front()}),
-       names.size() == 1
-                      ? fmt::format("slot `{}` depends on itself, which is a cycle", names.front())
-                      : fmt::format("slots {} depend on each other in a cycle", QuotedNames(names)),
-       fmt::format("remove `{}` from the `depends` of `{}`", names.front(), names.back())));
+      DiagnosticAt(
+          spec, PlaceOfKey(spec, last, {"depends", names.front()}),
+          names.size() == 1
+              ? fmt::format("slot `{}` depends on itself, which is a cycle", names.front())
+              : fmt::format("slots {} depend on each other in a cycle", QuotedNames(names)),
+          fmt::format("remove `{}` from the `depends` of `{}`", names.front(), names.back())));
 }
 
 // One cycle for each binding that a search starts from: mending it may mend the rest.
@@ -153,8 +154,10 @@ void ReportBindingUsage(const Compilation& compilation, const DependencyGraph& g
       continue;
     findings.Report(
         checks::kUnusedBinding,
-        DiagnosticAt(compilation.spec, binding.place, fmt::format("no node uses the {} binding `{}`, and nothing depends on it",
-                                RoleName(binding.role), binding.name), "remove it, or check its `role` and `slot_id`"));
+        DiagnosticAt(compilation.spec, binding.place,
+                     fmt::format("no node uses the {} binding `{}`, and nothing depends on it",
+                                 RoleName(binding.role), binding.name),
+                     "remove it, or check its `role` and `slot_id`"));
   }
 }
 
@@ -175,9 +178,11 @@ void CheckStampedNames(const Compilation& compilation, Findings& findings) {
     if (binding.component.find('|') == std::string::npos) continue;
     findings.Report(
         checks::kUnstampableName,
-        DiagnosticAt(compilation.spec, PlaceOfValue(compilation.spec, binding.place, {"component"}), fmt::format("the component `{}` of slot `{}` has a `|`, which separates the "
-                                "fields of the binding table",
-                                binding.component, binding.name), "register the component under a name without `|`"));
+        DiagnosticAt(compilation.spec, PlaceOfValue(compilation.spec, binding.place, {"component"}),
+                     fmt::format("the component `{}` of slot `{}` has a `|`, which separates the "
+                                 "fields of the binding table",
+                                 binding.component, binding.name),
+                     "register the component under a name without `|`"));
   }
 }
 

@@ -30,14 +30,17 @@ void CheckOpEntries(const Compilation& compilation, Findings& findings) {
   for (const Op& op : compilation.model.ops) used.emplace(op.domain, op.name);
   for (const OpSpec& entry : spec.ops) {
     if (!used.emplace(DomainOf(entry), entry.name).second) continue;
-    for (const OpId id : compilation.solution.unknown_ops | std::views::take(kMaxUnknownOpsCompared)) {
+    for (const OpId id :
+         compilation.solution.unknown_ops | std::views::take(kMaxUnknownOpsCompared)) {
       const Op& op = compilation.model.ops[id];
       if (!ResemblesOp(entry, op)) continue;
       findings.Report(
           checks::kUnusedBinding,
-          DiagnosticAt(spec, entry.place,
-                       fmt::format("no node has this entry's op, and `{}` has no rule", QualifiedName(op)),
-                       fmt::format(R"(if that op is meant, write "domain": "{}", "name": "{}")", op.domain, op.name)));
+          DiagnosticAt(
+              spec, entry.place,
+              fmt::format("no node has this entry's op, and `{}` has no rule", QualifiedName(op)),
+              fmt::format(R"(if that op is meant, write "domain": "{}", "name": "{}")", op.domain,
+                          op.name)));
       break;
     }
   }

@@ -39,8 +39,8 @@ void BeamSearch(RuleContext& context) {
 }  // namespace
 
 void AddGenerationRules(RuleRegistry& registry) {
-  AddMicrosoftOps(registry, {"GreedySearch"}, "(i32[_, _], i32, i32?, f32?, i32?, i32?, i32?) -> i32",
-                  GreedySearch);
+  AddMicrosoftOps(registry, {"GreedySearch"},
+                  "(i32[_, _], i32, i32?, f32?, i32?, i32?, i32?) -> i32", GreedySearch);
   AddMicrosoftOps(registry, {"Sampling"},
                   "(i32[_, _], i32, i32?, f32?, i32?, i32?, i32?, i32?, i32?) -> (i32, f32?)",
                   GreedySearch);

@@ -56,12 +56,14 @@ void CheckExperts(RuleContext& context, std::int64_t weights_per_element) {
   const Shape& input = context.InputShape(0);
   const Shape& weight = context.InputShape(2);
   // Older models have each expert's matrix transposed.
-  context.Require(Or(Eq(weight[2] * weights_per_element, input[-1]), Eq(weight[1], input[-1])), [&] {
-    return Failure{.check = &checks::kShapeMismatch,
-                   .message = fmt::format("the input has {} features, but the experts take {}",
-                                          input[-1], weight[2] * weights_per_element),
-                   .help = "check that the experts come from the same configuration of the model"};
-  });
+  context.Require(
+      Or(Eq(weight[2] * weights_per_element, input[-1]), Eq(weight[1], input[-1])), [&] {
+        return Failure{
+            .check = &checks::kShapeMismatch,
+            .message = fmt::format("the input has {} features, but the experts take {}", input[-1],
+                                   weight[2] * weights_per_element),
+            .help = "check that the experts come from the same configuration of the model"};
+      });
   const Dim tokens = input.With(-1, 1).ElementCount();
   const Shape router = ExpectShape(context, 1, {tokens, Dim()}, "the router's output");
   RequireAtLeast(context, router[1], CountAttribute(context, "k", 1), "the number of experts");
@@ -77,8 +79,9 @@ void AddActivationRules(RuleRegistry& registry) {
   AddMicrosoftOps(registry, {"BiasDropout"},
                   "(T[...], T, T[...]?, U?, bool?) -> (T[...], bool[...]?)");
   // ThresholdedRelu is here because it has no schema to give its types before opset 10.
-  registry.Add("", {"Affine", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh", "ThresholdedRelu"},
-               ContribRule("(T[...]) -> T[...]"));
+  registry.Add(
+      "", {"Affine", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh", "ThresholdedRelu"},
+      ContribRule("(T[...]) -> T[...]"));
 }
 
 void AddFusedNormalizationRules(RuleRegistry& registry) {

@@ -41,10 +41,9 @@ void CheckPoolPads(const WindowAxis& along) {
 void RequireSomethingToPool(RuleContext& context, const Shape& image) {
   for (int axis = 2; axis < image.rank(); ++axis) {
     RequireUnlessEmpty(context, image[0], Ge(image[axis], 1), [&] {
-      return Failure{
-          .check = &checks::kShapeMismatch,
-          .message = fmt::format("cannot pool {}: a spatial axis is empty", image),
-          .help = "give the model a larger input"};
+      return Failure{.check = &checks::kShapeMismatch,
+                     .message = fmt::format("cannot pool {}: a spatial axis is empty", image),
+                     .help = "give the model a larger input"};
     });
   }
 }

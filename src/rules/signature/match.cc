@@ -141,9 +141,9 @@ class SignatureMatch {
     const bool open = has_run && !has_shared_run_;
     RuleContext::Fail(
         checks::kRankMismatch,
-        fmt::format("{} has {}, but `{}` needs {}{}{}", QuotedInput(context_, input), Counted(rank, "dim"),
-                    ToString(signature_, pattern, context_.lattice()), open ? "at least " : "",
-                    named + length,
+        fmt::format("{} has {}, but `{}` needs {}{}{}", QuotedInput(context_, input),
+                    Counted(rank, "dim"), ToString(signature_, pattern, context_.lattice()),
+                    open ? "at least " : "", named + length,
                     has_run && !open ? ", as `...` is " + ToString(Shape(shared_run_)) : ""),
         "reshape the operand to that rank");
   }
@@ -158,8 +158,8 @@ class SignatureMatch {
       const std::string formula = ToString(signature_, found.term);
       const bool literal = signature_.terms[found.term].kind == Kind::kNumber;
       return Failure{.check = &checks::kShapeMismatch,
-                     .message = fmt::format("dim {} of {} is {}, but must be {}{}",
-                                            found.axis, QuotedInput(context_, found.input), found.size, wanted,
+                     .message = fmt::format("dim {} of {} is {}, but must be {}{}", found.axis,
+                                            QuotedInput(context_, found.input), found.size, wanted,
                                             literal ? "" : fmt::format(" to match `{}`", formula)),
                      .help = "change the operand that has the wrong size"};
     });

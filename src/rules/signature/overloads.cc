@@ -97,7 +97,8 @@ class OverloadChoice {
         .message = fmt::format("no signature of {} fits this node", QualifiedName(context_.op())),
         .help = "change the operands, or add a signature under `ops` in spec.json"};
     for (const auto& [candidate, why] : refusals_) {
-      failure.notes.push_back(fmt::format("{} does not fit: {}", candidate->describe(context_.lattice()), why));
+      failure.notes.push_back(
+          fmt::format("{} does not fit: {}", candidate->describe(context_.lattice()), why));
     }
     return failure;
   }
@@ -192,14 +193,17 @@ Rule Overloads(Rule previous, std::vector<Signature> signatures, SignatureAuthor
     const auto signature = std::make_shared<const Signature>(std::move(each));
     candidates.push_back(
         {.rule = [=](RuleContext& context) { ApplySignature(*signature, author, context); },
-         .describe = [=](const Lattice& lattice) { return DescribeSignature(*signature, lattice); }});
+         .describe =
+             [=](const Lattice& lattice) { return DescribeSignature(*signature, lattice); }});
   }
   return ChooseOverload(std::move(previous), std::move(candidates));
 }
 
 Rule Widened(Rule previous, Rule added) {
   if (!previous) return added;
-  return ChooseOverload(std::move(previous), {{.rule = std::move(added), .describe = [](const Lattice&) { return "the added rule"; }}});
+  return ChooseOverload(
+      std::move(previous),
+      {{.rule = std::move(added), .describe = [](const Lattice&) { return "the added rule"; }}});
 }
 
 }  // namespace bbc::core

@@ -124,7 +124,8 @@ std::optional<Dims> SizeValues::OperandSizes(int input) const {
   if (author_ == SignatureAuthor::kUser && !(sizes && std::ranges::all_of(*sizes, is_early))) {
     RuleContext::Fail(
         checks::kSizeNotKnown,
-        fmt::format("{} gives a size, so it must hold integers known at compile time", QuotedInput(context_, input)),
+        fmt::format("{} gives a size, so it must hold integers known at compile time",
+                    QuotedInput(context_, input)),
         "make it a constant or compute it from the inputs' shapes; or write `_` in the "
         "signature, for a size that is unknown");
   }

@@ -176,7 +176,8 @@ Element Convert(RuleContext& context, const Element& element, ElementType to) {
   return IsInteger(to) ? Wrapped(context, value, to) : Dim();
 }
 
-Element Choose(RuleContext& context, ElementType type, Cond condition, const Element& if_true, const Element& if_false) {
+Element Choose(RuleContext& context, ElementType type, Cond condition, const Element& if_true,
+               const Element& if_false) {
   const Truth truth = Prove(condition);
   if (truth == Truth::kYes || if_true == if_false) return if_true;
   if (truth == Truth::kNo) return if_false;

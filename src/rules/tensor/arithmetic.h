@@ -51,7 +51,8 @@ Cond Compare(BinaryOp op, Dim a, Dim b);
 // As Cast does.
 Element Convert(RuleContext& context, const Element& element, ElementType to);
 // As Where does.
-Element Choose(RuleContext& context, ElementType type, Cond condition, const Element& if_true, const Element& if_false);
+Element Choose(RuleContext& context, ElementType type, Cond condition, const Element& if_true,
+               const Element& if_false);
 
 // Whether an integer type is known to hold `value`, without assuming anything.
 bool Holds(ElementType type, Dim value);

@@ -109,8 +109,8 @@ void WhereRule(RuleContext& context) {
   shape = BroadcastShapes(context, shape, context.InputShape(2));
   Contents contents;
   if (MayBeKnown(context, 0)) {
-    contents = ChooseContents(context, context.ElementTypeOf(In(1)), KnownInput(context, 0), KnownInput(context, 1),
-                              KnownInput(context, 2), shape);
+    contents = ChooseContents(context, context.ElementTypeOf(In(1)), KnownInput(context, 0),
+                              KnownInput(context, 1), KnownInput(context, 2), shape);
   }
   SetTensor(context, 0, std::move(shape), std::move(contents));
 }

@@ -312,7 +312,9 @@ Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const 
   if (IsNan(left) || IsNan(right)) return {};
   if (left != nullptr && right != nullptr) return ComputeConstant(op, type, *left, *right);
   if (op == BinaryOp::kPow) {
-    return b == Element(2.0) || b == Element(Dim(2)) ? ComputeFloat(context, BinaryOp::kMul, type, a, a) : Element();
+    return b == Element(2.0) || b == Element(Dim(2))
+               ? ComputeFloat(context, BinaryOp::kMul, type, a, a)
+               : Element();
   }
   if (op == BinaryOp::kMul && left != nullptr) return Scaled(context, type, b, *left);
   if (op == BinaryOp::kMul && right != nullptr) return Scaled(context, type, a, *right);

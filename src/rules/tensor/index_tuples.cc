@@ -130,7 +130,9 @@ void GatherNDRule(RuleContext& context) {
         "give both operands the same leading sizes, or correct `batch_dims`");
   });
   CheckIndexTuples(context, static_cast<int>(batch_dims), selection.length, selection.shape);
-  SetTensor(context, 0, selection.shape, batch_dims == 0 ? GatheredAt(context, SelectedPositions(context, selection)) : Contents());
+  SetTensor(
+      context, 0, selection.shape,
+      batch_dims == 0 ? GatheredAt(context, SelectedPositions(context, selection)) : Contents());
 }
 
 void ScatterNDRule(RuleContext& context) {
@@ -139,7 +141,8 @@ void ScatterNDRule(RuleContext& context) {
   RequireSameShape(context, selection.shape, context.InputShape(2),
                    "the indexed slices and the updates");
   CheckIndexTuples(context, 0, selection.length, context.InputShape(1));
-  SetTensor(context, 0, context.InputShape(0), ScatteredAt(context, SelectedPositions(context, selection)));
+  SetTensor(context, 0, context.InputShape(0),
+            ScatteredAt(context, SelectedPositions(context, selection)));
 }
 
 }  // namespace

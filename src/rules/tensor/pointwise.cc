@@ -102,13 +102,14 @@ Contents ComputeContents(RuleContext& context, BinaryOp op, ElementType type, Kn
                         CombineExtremes(op, ExtremesOf(*a.contents), ExtremesOf(*b.contents)));
 }
 
-Contents ChooseContents(RuleContext& context, ElementType type, KnownTensor condition, KnownTensor if_true, KnownTensor if_false,
-                        const Shape& result) {
+Contents ChooseContents(RuleContext& context, ElementType type, KnownTensor condition,
+                        KnownTensor if_true, KnownTensor if_false, const Shape& result) {
   const Contents conditions = Stretched(condition, result);
   const Contents yes = Stretched(if_true, result);
   const Contents no = Stretched(if_false, result);
   return Tabulate(result, conditions.uniform && yes.uniform && no.uniform, [&](std::int64_t i) {
-    return Choose(context, type, AsCond(ElementAt(conditions, i)), ElementAt(yes, i), ElementAt(no, i));
+    return Choose(context, type, AsCond(ElementAt(conditions, i)), ElementAt(yes, i),
+                  ElementAt(no, i));
   });
 }
 

@@ -20,7 +20,7 @@ Contents ComputeContents(RuleContext& context, UnaryOp op, ElementType type, con
 // The operands broadcast to `result`.
 Contents ComputeContents(RuleContext& context, BinaryOp op, ElementType type, KnownTensor a,
                          KnownTensor b, const Shape& result);
-Contents ChooseContents(RuleContext& context, ElementType type, KnownTensor condition, KnownTensor if_true, KnownTensor if_false,
-                        const Shape& result);
+Contents ChooseContents(RuleContext& context, ElementType type, KnownTensor condition,
+                        KnownTensor if_true, KnownTensor if_false, const Shape& result);
 
 }  // namespace bbc::core::tensor_rules

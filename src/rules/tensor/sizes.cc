@@ -77,7 +77,8 @@ bool StaysWithin(RuleContext& context, Dim value, std::int64_t limit) {
   const auto at_most_limit = [&](Dim side) {
     if (Proven(Le(side, limit))) return true;
     const Dim bound = InputBound(context, side);
-    return bound.known() && (Proven(Le(bound, limit)) || context.Assume(Le(bound, limit - (limit / 2))));
+    return bound.known() &&
+           (Proven(Le(bound, limit)) || context.Assume(Le(bound, limit - (limit / 2))));
   };
   return value.known() && at_most_limit(value) && at_most_limit(-value);
 }

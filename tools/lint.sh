@@ -10,7 +10,7 @@ files '*.sh' dev .ci/run | xargs -0 shellcheck
 ruff format --quiet --check
 ruff check --quiet
 mypy --no-error-summary
-run-clang-tidy -quiet -hide-progress -p build -j "$(nproc)" -config-file .clang-tidy '(?<!\.pb\.cc)$(?<!proto_cxx\.cxx)'
-# These two are not part of the build.
-files 'examples/*.cc' 'tests/fuzz/*.cc' |
-  xargs -0 -I FILE clang-tidy --quiet FILE -- -std=c++20 -Iinclude -Isrc -isystem .deps/include
+run-clang-tidy -quiet -hide-progress -p build -j "$(nproc)" -config-file .clang-tidy \
+  -extra-arg=-Wno-ignored-gch '^(?!.*/build/proto/|.*/cmake_pch)'
+# The example is not part of the build.
+clang-tidy --quiet examples/runtime/*.cc -- -std=c++20 -Iinclude

@@ -41,7 +41,8 @@ MODELS = {
     ),
     "graph-as-argument": parse(
         "g (float[N, 3] x, bool c) => (float[3] y) {"
-        "  y = local.Pick<body = a () => (float[3] p) { p = Constant<value = float[3] {1, 2, 3}>() }>(c)"
+        "  y = local.Pick<body = a () => (float[3] p) {"
+        "    p = Constant<value = float[3] {1, 2, 3}>() }>(c)"
         "}" + FUNCTION + "Pick <body> (k) => (r) {"
         "  r = If(k) <then_branch: graph = @body, else_branch: graph = @body> }"
     ),

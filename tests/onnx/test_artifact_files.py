@@ -24,6 +24,10 @@ from model_testing import (
 SUM = [[[2, 3, 4], [2, 3, 4]]]
 
 
+def files_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def save_external(folder, location="w.bin", first=1, **entries):
     model = parse()
     model.graph.initializer[0].float_data[0] = first
@@ -98,7 +102,7 @@ def test_weights_go_to_another_folder(tmp_path, location):
 def test_weights_beside_the_model_are_shared(tmp_path):
     save_external(tmp_path)
     assert bbc("compile", "model.onnx", cwd=tmp_path) == (0, [])
-    assert sorted(os.listdir(tmp_path)) == ["model.onnx", "model.typed.onnx", "w.bin"]
+    assert files_in(tmp_path) == ["model.onnx", "model.typed.onnx", "w.bin"]
     assert run(tmp_path / "model.typed.onnx") == SUM
 
 
@@ -186,7 +190,7 @@ def test_a_kill_during_the_write_leaves_the_old_artifact(tmp_path):
     model = save_with_hole(tmp_path / "model.onnx", 2**30)
     artifact = save(b"old", tmp_path / "out/a.onnx")
     with subprocess.Popen([BBC, "compile", model, "-o", artifact]) as process:
-        while process.poll() is None and len(os.listdir(artifact.parent)) == 1:
+        while process.poll() is None and len(files_in(artifact.parent)) == 1:
             pass
         process.kill()
     assert process.returncode == -signal.SIGKILL
@@ -209,4 +213,4 @@ def test_limit_exceeded_by_an_artifact_over_2_gib(tmp_path):
     assert bbc("check", model) == (0, [])
     status, diagnostics = bbc("compile", model)
     assert (status, names(diagnostics)) == (1, ["limit-exceeded"])
-    assert os.listdir(tmp_path) == ["model.onnx"]
+    assert files_in(tmp_path) == ["model.onnx"]

@@ -56,7 +56,7 @@ def _is_setting(value: onnx.ValueInfoProto) -> bool:
 
 
 def make_feeds(model: onnx.ModelProto, sizes: Sizes) -> Tensors:
-    """Floats are random. All else is 1: a token, a position, a mask, or a setting such as a speed."""
+    """Floats are random. All else is 1: a token, position, mask, or setting such as a speed."""
     random = np.random.default_rng(0)
     shapes = shapes_at(input_shapes(model), sizes)
     feeds = {}

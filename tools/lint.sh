@@ -10,7 +10,9 @@ files '*.sh' dev .ci/run | xargs -0 shellcheck
 ruff format --quiet --check
 ruff check --quiet
 mypy --no-error-summary
+# The compile commands are GCC's, which finds .deps by itself and has flags that Clang lacks.
 run-clang-tidy -quiet -hide-progress -p build -j "$(nproc)" -config-file .clang-tidy \
-  -extra-arg=-Wno-ignored-gch '^(?!.*/build/proto/|.*/cmake_pch)'
+  -extra-arg="-isystem$PWD/.deps/include" -extra-arg=-Wno-ignored-gch \
+  -extra-arg=-Wno-unknown-warning-option '^(?!.*/build/proto/|.*/cmake_pch)'
 # The example is not part of the build.
 clang-tidy --quiet examples/runtime/*.cc -- -std=c++20 -Iinclude

@@ -7,9 +7,13 @@
 #include "bbc/bindings.h"
 #include "bbc/compiler.h"
 #include "bbc/diagnostic.h"
+#include "bbc/inspection.h"
 #include "bbc/observer.h"
 #include "bbc/report.h"
 #include "bbc/result.h"
 #include "bbc/rule.h"
+#include "bbc/storage.h"
+#include "bbc/typed_model.h"
+#include "bbc/types.h"
 #include "bbc/version.h"
 // IWYU pragma: end_exports

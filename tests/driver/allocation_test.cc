@@ -10,7 +10,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "bbc/bbc.h"
 #include "diag/remark_names.h"
-#include "driver/pass_manager.h"
+#include "driver/pipeline/pass_manager.h"
 #include "driver/support.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

@@ -2,7 +2,7 @@
 #include <stdexcept>
 
 #include "bbc/bbc.h"
-#include "driver/guard.h"
+#include "driver/pipeline/guard.h"
 #include "driver/support.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"

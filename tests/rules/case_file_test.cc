@@ -21,7 +21,7 @@
 #include "bindings/notation.h"
 #include "bindings/read_spec.h"
 #include "bindings/validate_spec.h"
-#include "driver/spec_rules.h"
+#include "driver/pipeline/spec_rules.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "gmock/gmock.h"

@@ -1,0 +1,68 @@
+#include "bbc/artifact.h"
+
+#include <utility>
+
+#include "diag/checks/driver.h"
+#include "driver/api/model_state.h"
+#include "driver/artifact/declared_ranks.h"
+#include "driver/artifact/restore.h"
+#include "driver/artifact/stored.h"
+#include "driver/pipeline/guard.h"
+#include "driver/pipeline/levels.h"
+#include "driver/pipeline/setup.h"
+#include "onnx/artifact_record.h"
+#include "onnx/load.h"
+
+namespace bbc {
+namespace core {
+namespace {
+
+void RestoreArtifact(ModelState& state, Findings& findings) {
+  const Model& model = *state.model;
+  const std::optional<ArtifactRecord> record = ReadRecord(model, findings);
+  if (findings.has_errors()) return;
+  if (!record) {
+    findings.Report(checks::kNotAnArtifact, {.message = "bbc has not compiled this model",
+                                             .place = {.file = model.file},
+                                             .help = "load the file that `bbc compile` writes"});
+    return;
+  }
+
+  ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
+  CompilerOptions options{.permissive = record->permissive};
+  options.bindings.spec = StoredSpec(*record, model, findings);
+  state.setup = BuildSetup(options, findings);
+  Compilation compilation = StartCompilation(model, *state.setup);
+  compilation.solution = RestoreSolution(model, state.setup->lattice, *record, findings);
+  if (!findings.has_errors()) state.compilation.emplace(std::move(compilation));
+}
+
+std::shared_ptr<ModelState> LoadArtifact(
+    absl::FunctionRef<std::unique_ptr<Model>(Findings&)> load) {
+  auto state = TryMakeShared<ModelState>();
+  if (!state) return nullptr;
+  state->log.Run([&](Findings& findings) {
+    state->model = load(findings);
+    if (state->model) RestoreArtifact(*state, findings);
+  });
+  if (state->setup) {
+    state->log.Run([&](Findings&) { ApplyLevels(state->setup->spec.rules, state->log.entries()); });
+  }
+  return state;
+}
+
+}  // namespace
+}  // namespace core
+
+Artifact Artifact::Load(const std::filesystem::path& path) {
+  return Artifact(core::LoadArtifact(
+      [&](core::Findings& findings) { return core::LoadModelFile(path, findings); }));
+}
+
+Artifact Artifact::LoadBytes(std::string bytes, const std::filesystem::path& name) {
+  return Artifact(core::LoadArtifact([&](core::Findings& findings) {
+    return core::LoadModelBytes(std::move(bytes), name, findings);
+  }));
+}
+
+}  // namespace bbc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <type_traits>
+
+#include "bbc/compiler.h"
+#include "driver/pipeline/guard.h"
+#include "driver/pipeline/setup.h"
+#include "driver/queries/value_index.h"
+#include "ir/model.h"
+#include "onnx/artifact_record.h"
+#include "passes/compilation.h"
+
+namespace bbc::core {
+
+// What stands behind a Result or an Artifact.
+struct ModelState {
+  DiagnosticLog log;
+  Observers observers;
+  std::shared_ptr<const Setup> setup;
+  std::unique_ptr<Model> model;
+  ArtifactRecord record;                    // Empty unless the model is an artifact.
+  std::deque<DeclaredType> rankless_types;  // For ForgetDeclaredRanks.
+  // Present once every value has a type. In an Artifact, only its solution is filled in.
+  std::optional<Compilation> compilation;
+  ValueIndex names;
+  // Held while answering, since even printing a dim may intern another.
+  std::recursive_mutex mutex;
+};
+
+// What `question` says of the compilation. The answer is empty if there is none, or if it throws.
+template <typename Question>
+auto Ask(ModelState* state, const Question& question) {
+  std::invoke_result_t<Question, const Compilation&> answer{};
+  if (state == nullptr || !state->compilation) return answer;
+  const Compilation& compilation = *state->compilation;
+  const std::scoped_lock lock(state->mutex);
+  state->log.Run([&](Findings&) { answer = question(compilation); });
+  return answer;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,60 @@
+#include "bbc/typed_model.h"
+
+#include <utility>
+
+#include "driver/api/model_state.h"
+#include "driver/pipeline/guard.h"
+#include "driver/queries/buffers.h"
+#include "driver/queries/describe.h"
+
+namespace bbc {
+
+TypedModel::TypedModel(std::shared_ptr<core::ModelState> state) : state_(std::move(state)) {}
+
+bool TypedModel::ok() const { return state_ && state_->log.ok(); }
+
+const std::vector<Diagnostic>& TypedModel::diagnostics() const {
+  return state_ ? state_->log.all() : core::OutOfMemoryDiagnostics();
+}
+
+Signature TypedModel::signature() const { return core::Ask(state(), &core::SignatureOf); }
+
+std::vector<Condition> TypedModel::requirements() const {
+  return core::Ask(state(), [](const core::Compilation& compilation) {
+    return core::PublicConditions(compilation.model, compilation.solution.requirements);
+  });
+}
+
+std::vector<Condition> TypedModel::assumptions() const {
+  return core::Ask(state(), [](const core::Compilation& compilation) {
+    return core::PublicConditions(compilation.model, compilation.solution.assumptions);
+  });
+}
+
+std::size_t TypedModel::value_count() const {
+  return state_ && state_->compilation ? state_->model->values.size() : 0;
+}
+
+std::optional<Value> TypedModel::value(std::size_t index) const {
+  if (index >= value_count()) return std::nullopt;
+  return core::Ask(state(), [&](const core::Compilation& compilation) {
+    return std::optional(core::PublicValue(compilation, core::ValueId(index)));
+  });
+}
+
+std::optional<Value> TypedModel::FindValue(std::string_view name, std::string_view function) const {
+  const core::ValueId found = core::Ask(state(), [&](const core::Compilation& compilation) {
+    return state_->names.Find(compilation.model, name, function);
+  });
+  return found ? value(found.index()) : std::nullopt;
+}
+
+std::vector<Buffer> TypedModel::buffers() const { return core::Ask(state(), &core::BuffersOf); }
+
+std::uint64_t TypedModel::weight_bytes() const {
+  return core::Ask(state(), [](const core::Compilation& compilation) {
+    return core::WeightBytes(compilation.model);
+  });
+}
+
+}  // namespace bbc

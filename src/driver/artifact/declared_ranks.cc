@@ -1,0 +1,46 @@
+#include "driver/artifact/declared_ranks.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+
+namespace bbc::core {
+namespace {
+
+ArtifactRecord::ValueName RecordedName(const Model& model, const Value& value) {
+  return {.function = std::string(model.bodies[model.graphs[value.graph].body].name),
+          .value = std::string(value.name)};
+}
+
+}  // namespace
+
+std::vector<ArtifactRecord::ValueName> DeclaredRanksOf(const Compilation& compilation,
+                                                       ValueNames earlier) {
+  const Model& model = compilation.model;
+  if (model.is_recording()) return {};
+  std::set<ArtifactRecord::ValueName> names;
+  for (const ValueId id : model.values.ids()) {
+    const Value& value = model.values[id];
+    const SolvedValue& solved = compilation.solution.values[id];
+    if (value.declared == nullptr) continue;
+    if (solved.fact != nullptr && solved.fact->shape.ranked() && !solved.unreached) continue;
+    if (value.declared->shape || std::ranges::binary_search(earlier, RecordedName(model, value))) {
+      names.insert(RecordedName(model, value));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+void ForgetDeclaredRanks(ValueNames names, Model& model, std::deque<DeclaredType>& storage) {
+  if (names.empty()) return;
+  for (const ValueId id : model.values.ids()) {
+    Value& value = model.values[id];
+    if (value.declared == nullptr) continue;
+    if (!std::ranges::binary_search(names, RecordedName(model, value))) continue;
+    storage.push_back(*value.declared);
+    storage.back().shape.reset();
+    value.declared = &storage.back();
+  }
+}
+
+}  // namespace bbc::core

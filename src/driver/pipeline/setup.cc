@@ -1,0 +1,33 @@
+#include "driver/pipeline/setup.h"
+
+#include "bindings/validate_spec.h"
+#include "driver/pipeline/spec_rules.h"
+#include "onnx/fallback.h"
+#include "passes/dialect_rules.h"
+#include "rules/builtin.h"
+
+namespace bbc::core {
+
+std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings& findings) {
+  auto setup = std::make_shared<Setup>();
+  setup->spec = options.bindings.spec;
+  setup->permissive = options.permissive;
+  ValidateSpec(setup->spec, setup->lattice, findings);
+
+  AddBuiltinRules(setup->rules);
+  AddDialectRules(setup->rules);
+  setup->rules.SetFallback(InferWithLibonnx);
+  AddSpecRules(setup->spec, setup->lattice, setup->rules, findings);
+  for (const auto& change : options.rule_changes) change(setup->rules);
+  return setup;
+}
+
+Compilation StartCompilation(const Model& model, const Setup& setup) {
+  return {.model = model,
+          .spec = setup.spec,
+          .lattice = setup.lattice,
+          .rules = setup.rules,
+          .permissive = setup.permissive};
+}
+
+}  // namespace bbc::core

@@ -59,6 +59,16 @@ fi
 echo "ok: the packaged CLI"
 try_example from-package -DCMAKE_PREFIX_PATH="$package"
 
+# Stands for a program's own ONNX of another version: the same soname, and a symbol that bbc calls.
+"$(cached CMAKE_CXX_COMPILER)" -shared -Wl,-soname,libonnx.so -o libonnx.so -x c++ - <<'END'
+namespace google::protobuf { class Arena; }
+namespace onnx { struct ModelProto { explicit ModelProto(google::protobuf::Arena*); }; }
+onnx::ModelProto::ModelProto(google::protobuf::Arena*) { __builtin_trap(); }
+END
+expect "activations need" env -i LD_PRELOAD="$scratch/libonnx.so" \
+  from-package/runtime example/model.onnxtxt typed.onnx 128
+echo "ok: the package beside another ONNX"
+
 # With no build type the library is not optimised, which keeps this second build short.
 try_example from-git -DBBC_GIT_URL="file://$root" -DBBC_GIT_TAG="$(git -C "$root" rev-parse HEAD)" \
   -DCMAKE_PREFIX_PATH="$deps"

@@ -54,20 +54,43 @@ copy_licences() {
     fail "conda's cache has lost the licence of $package: remove $deps and build again"
 }
 
+defined_symbols() {
+  "$(cached CMAKE_NM)" --dynamic --defined-only --without-symbol-versions "$@" |
+    awk 'NF == 3 && $2 != "A" { print $3 }' | sort -u
+}
+
 cmake --install "$build" --prefix "$stage" --strip >/dev/null
 cli=$stage/bin/bbc
 shared=$(realpath "$stage/$libdir/libbbc.so")
 needed_libraries "$cli" "$shared" >"$scratch/libraries"
 
+# A program that links bbc may have its own protobuf and ONNX, of any version. So the bundled
+# libraries and their symbols get names of their own, except the C++ runtime, which must be shared.
 mkdir -p "$bundle"
+runtime=() private=() renames=()
 while read -r library; do
+  soname=$(basename "$library")
   file=$(basename "$(realpath "$library")")
-  install -m 755 "$library" "$bundle/$file"
-  [[ $file == "$(basename "$library")" ]] || ln -sf "$file" "$bundle/$(basename "$library")"
-  "$(cached CMAKE_STRIP)" --strip-unneeded "$bundle/$file"
-  patchelf --force-rpath --set-rpath "\$ORIGIN" "$bundle/$file"
   echo "\"lib/$file\"" >>"$scratch/files"
+  if [[ $soname == libstdc++* || $soname == libgcc_s* ]]; then
+    copy=$bundle/$file
+    runtime+=("$copy")
+    [[ $file == "$soname" ]] || ln -s "$file" "$bundle/$soname"
+  else
+    copy=$bundle/libbbc-${soname#lib}
+    private+=("$copy")
+    renames+=(--replace-needed "$soname" "$(basename "$copy")")
+  fi
+  "$(cached CMAKE_STRIP)" --strip-unneeded -o "$copy" "$library"
 done <"$scratch/libraries"
+
+comm -23 <(defined_symbols "${private[@]}") <(defined_symbols "${runtime[@]}") |
+  sed 's/.*/& &.bbc/' >"$scratch/symbols"
+for library in "${private[@]}"; do patchelf --set-soname "$(basename "$library")" "$library"; done
+patchelf --rename-dynamic-symbols "$scratch/symbols" "$cli" "$shared" "${private[@]}"
+patchelf "${renames[@]}" "$cli" "$shared" "${private[@]}"
+
+patchelf --force-rpath --set-rpath "\$ORIGIN" "${runtime[@]}" "${private[@]}"
 patchelf --force-rpath --set-rpath "\$ORIGIN/../$libdir/bbc" "$cli"
 patchelf --force-rpath --set-rpath "\$ORIGIN/bbc" "$shared"
 sed -i "s|\"[^\"]*/libstdc++|\"\${CMAKE_CURRENT_LIST_DIR}/../../bbc/libstdc++|" \

@@ -39,6 +39,33 @@ std::vector<std::string_view> KeysOfMessage(const Descriptor& message) {
   return keys;
 }
 
+// A key that is valid one level further in, as `static_shapes` is in `target`, was misplaced.
+std::string HelpForUnknownKey(const std::string& key, const Descriptor& message) {
+  std::vector<std::string> homes;
+  for (int i = 0; i < message.field_count(); ++i) {
+    const FieldDescriptor& field = *message.field(i);
+    const Descriptor* inner = field.is_map() ? nullptr : field.message_type();
+    if (inner == nullptr || inner->FindFieldByName(key) == nullptr) continue;
+    homes.push_back(fmt::format("{}`{}`", field.is_repeated() ? "an entry of " : "", field.name()));
+  }
+  if (homes.empty()) return SuggestName(key, KeysOfMessage(message));
+  return "move it into " + JoinWords(homes, "or");
+}
+
+std::string HelpForMap(const FieldDescriptor& field) {
+  static constexpr auto kExamples = std::to_array<std::pair<std::string_view, std::string_view>>(
+      {{"dims", R"("batch": 8, "sequence": "1..512")"},
+       {"inputs", R"("pixels": "tensor.f32[batch, 3]")"},
+       {"rules", R"("unused-input": "off")"},
+       {"storage", R"("tensor": "tensor.f32")"},
+       {"depends", R"("compute": "Backend")"},
+       {"where", R"("T": ["tensor.f32"])"}});
+  const auto* const example =
+      std::ranges::find(kExamples, field.name(), &decltype(kExamples)::value_type::first);
+  return fmt::format(R"(it reads like "{}": {{{}}})", field.name(),
+                     example == kExamples.end() ? R"("name": value)" : example->second);
+}
+
 // Each check tells whether the value may stay. `what` names it in messages.
 class SchemaConformer {
  public:
@@ -54,7 +81,7 @@ class SchemaConformer {
       if (field != nullptr) return IsNull(member) || CheckField(member, *field);
       reporter_.Report(checks::kUnknownKey, member.key_offset,
                        fmt::format("{} has no key `{}`", what, member.key),
-                       SuggestName(member.key, KeysOfMessage(message)));
+                       HelpForUnknownKey(member.key, message));
       return false;
     });
     return true;
@@ -126,19 +153,23 @@ class SchemaConformer {
 
   bool CheckField(JsonValue& value, const FieldDescriptor& field) {
     const std::string what = fmt::format("`{}`", field.name());
-    if (field.is_map()) return CheckMap(value, *field.message_type()->map_value(), what);
+    if (field.is_map()) return CheckMap(value, field, what);
     if (!field.is_repeated()) return CheckOne(value, field, what);
     return CheckList(value, what, [&](JsonValue& item, std::string_view item_name) {
       return CheckOne(item, field, item_name);
     });
   }
 
-  bool CheckMap(JsonValue& value, const FieldDescriptor& entry, std::string_view what) {
-    if (!Expect(value, JsonValue::Kind::kObject, what, "an object", "write `{\"name\": value}`")) {
-      return false;
-    }
+  bool CheckMap(JsonValue& value, const FieldDescriptor& field, std::string_view what) {
+    const std::string help = HelpForMap(field);
+    if (!Expect(value, JsonValue::Kind::kObject, what, "an object", help)) return false;
+    const FieldDescriptor& entry = *field.message_type()->map_value();
     KeepMembers(value, [&](JsonValue& member) {
-      return IsNull(member) || CheckOne(member, entry, fmt::format("`{}` in {}", member.key, what));
+      if (IsNull(member)) return true;
+      const std::string name = fmt::format("`{}` in {}", member.key, what);
+      return entry.cpp_type() == FieldDescriptor::CPPTYPE_STRING
+                 ? Expect(member, JsonValue::Kind::kString, name, "a string", help)
+                 : CheckOne(member, entry, name);
     });
     return true;
   }

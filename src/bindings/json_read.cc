@@ -25,10 +25,11 @@ struct JsonHabit {
 
 constexpr std::string_view kNoComments = "remove it: JSON has no comments";
 constexpr std::string_view kStraightQuotes = "write plain double quotes: \"";
+constexpr std::string_view kNoSuchNumber = "write a whole number, or `null` to leave it open";
 constexpr std::string_view kRetype = "delete it, or type a plain space in its place";
 
 // What people type, or their editors insert, where JSON has something else.
-constexpr std::array<JsonHabit, 17> kJsonHabits = {{
+constexpr std::array<JsonHabit, 19> kJsonHabits = {{
     {"//", "a comment", kNoComments},
     {"/*", "a comment", kNoComments},
     {"#", "a comment", kNoComments},
@@ -45,6 +46,8 @@ constexpr std::array<JsonHabit, 17> kJsonHabits = {{
     {"True", "Python's `True`", "write `true`"},
     {"False", "Python's `False`", "write `false`"},
     {"None", "Python's `None`", "write `null`"},
+    {"NaN", "`NaN`", kNoSuchNumber},
+    {"Infinity", "`Infinity`", kNoSuchNumber},
     {"---", "the start of a YAML document", "write the spec as JSON"},
 }};
 
@@ -66,6 +69,9 @@ class JsonParser {
   JsonValue Parse() {
     CheckBytes();
     if (Here() == text_.size()) Refuse(0, "the file is empty", "write `{}` for no bindings");
+    if (!Sees('{') && !Sees('[')) {
+      Unexpected("`{`", "a spec is one JSON object: check that this is the right file");
+    }
     JsonValue root = AnyValue(0);
     if (Here() < text_.size()) {
       Unexpected("the end of the file", "put all the keys in one object, between `{` and `}`");

@@ -89,11 +89,7 @@ class SpecBuilder {
   std::optional<Role> RoleNamedBy(const JsonValue& value) {
     const std::optional<Role> role = ParseRole(value.text);
     if (role) return role;
-    std::vector<std::string_view> names = RoleNames();
-    std::vector<std::string_view> traits;
-    for (std::size_t i = 0; i < names.size(); ++i)
-      traits.push_back(TraitName(static_cast<Role>(i)));
-    RefuseName(value, "role", NearestName(value.text, traits) ? traits : names);
+    RefuseName(value, "role", NearestName(value.text, TraitNames()) ? TraitNames() : RoleNames());
     return std::nullopt;
   }
 
@@ -131,8 +127,9 @@ class SpecBuilder {
                   .component = TextUnder(entry, "component"),
                   .target = TargetUnder(entry),
                   .place = source_.PlaceOf(entry)};
-    if (const auto id = NumberUnder(entry, "slot_id"))
+    if (const auto id = NumberUnder(entry, "slot_id")) {
       slot.slot_id = static_cast<std::uint32_t>(*id);
+    }
     for (const JsonValue& port : ItemsUnder(entry, "storage")) slot.storage[port.key] = port.text;
     for (const JsonValue& needed : ItemsUnder(entry, "depends")) {
       if (const auto needed_role = RoleNamedBy(needed)) slot.depends[needed.key] = *needed_role;

@@ -27,6 +27,13 @@ constexpr std::array<RoleEntry, 8> kRoleEntries = {{
 
 const RoleEntry& EntryOfRole(Role role) { return kRoleEntries.at(static_cast<std::size_t>(role)); }
 
+std::vector<std::string_view> ColumnOfRoles(std::string_view RoleEntry::* column) {
+  std::vector<std::string_view> names;
+  names.reserve(kRoleEntries.size());
+  for (const RoleEntry& entry : kRoleEntries) names.push_back(entry.*column);
+  return names;
+}
+
 }  // namespace
 
 std::string_view RoleName(Role role) { return EntryOfRole(role).name; }
@@ -40,12 +47,9 @@ std::optional<Role> ParseRole(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<std::string_view> RoleNames() {
-  std::vector<std::string_view> names;
-  names.reserve(kRoleEntries.size());
-  for (const RoleEntry& entry : kRoleEntries) names.push_back(entry.name);
-  return names;
-}
+std::vector<std::string_view> RoleNames() { return ColumnOfRoles(&RoleEntry::name); }
+
+std::vector<std::string_view> TraitNames() { return ColumnOfRoles(&RoleEntry::trait); }
 
 std::span<const std::string_view> PortsOf(Role role) {
   const RoleEntry& entry = EntryOfRole(role);

@@ -15,8 +15,9 @@ std::string_view RoleName(Role role);
 std::string_view TraitName(Role role);
 // Takes either name.
 std::optional<Role> ParseRole(std::string_view name);
-// The short names, in the order of the enum.
+// In the order of the enum.
 std::vector<std::string_view> RoleNames();
+std::vector<std::string_view> TraitNames();
 
 // The keys of a binding's `storage`: "in" and "out" for a codec, one or none for the others.
 std::span<const std::string_view> PortsOf(Role role);

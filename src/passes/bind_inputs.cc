@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/container/flat_hash_map.h"
 #include "base/text.h"
 #include "bindings/source.h"
 #include "diag/checks/bindings.h"
@@ -22,15 +23,6 @@ bool HasDeclaredType(const Value& input) {
   return input.tensor ||
          (declared != nullptr && (declared->element != ElementType::kUndefined ||
                                   declared->opaque || !declared->denotation.empty()));
-}
-
-// ONNX cannot declare a type of the spec's own, so the model declares what carries it.
-bool CanCarry(const Lattice& lattice, const TypeSet& declared, TypeId type) {
-  const TypeId tensor = lattice.Find("tensor");
-  const TypeId carrier = declared.only();
-  return carrier && ElementOf(carrier) != ElementType::kUndefined &&
-         ElementOf(type) == ElementType::kUndefined && !lattice[type].abstract &&
-         lattice.IsSubtype(type, tensor);
 }
 
 void OverrideShape(const Compilation& compilation, ValueId input,
@@ -61,8 +53,9 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
   const Lattice& lattice = compilation.lattice;
   InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
   if (const TypeId type = lattice.Find(given.type)) {
-    const TypeSet narrowed =
-        CanCarry(lattice, result.types, type) ? TypeSet(type) : result.types & lattice.Leaves(type);
+    const bool carried =
+        ElementOf(result.types.only()) != ElementType::kUndefined && IsCustomTensor(lattice, type);
+    const TypeSet narrowed = carried ? TypeSet(type) : result.types & lattice.Leaves(type);
     if (narrowed.empty()) {
       findings.Report(
           checks::kInputConflict,
@@ -78,6 +71,22 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
   }
   if (given.shape) OverrideShape(compilation, input, *given.shape, result);
   compilation.problem.inputs.emplace(input, std::move(result));
+}
+
+// A weight's data decides all else, so the spec can only say which custom type that data carries.
+void BindWeight(Compilation& compilation, ValueId weight, const InputSpec& given,
+                Findings& findings) {
+  const TypeId type = compilation.lattice.Find(given.type);
+  if (type && IsCustomTensor(compilation.lattice, type) && !given.shape) {
+    compilation.problem.inputs.emplace(weight, InputOverride{.types = type});
+    return;
+  }
+  findings.Report(
+      checks::kUnknownInput,
+      DiagnosticAt(
+          compilation.spec, given.place,
+          fmt::format("`{}` is a weight, not an input", compilation.model.values[weight].name),
+          "remove it: a weight takes only a tensor type from `types`, and no shape"));
 }
 
 }  // namespace
@@ -98,14 +107,28 @@ void BindInputs(Compilation& compilation, Findings& findings) {
     }
   }
   std::ranges::sort(names);
+  absl::flat_hash_map<std::string_view, ValueId> weights;
+  if (model.main) {
+    for (const ValueId id : model.GraphOf(model.main).weights) weights[model.values[id].name] = id;
+  }
   for (const auto& [name, given] : spec.inputs) {
     if (std::ranges::binary_search(names, name)) continue;
+    if (const auto weight = weights.find(name); weight != weights.end()) {
+      BindWeight(compilation, weight->second, given, findings);
+      continue;
+    }
     findings.Report(
         checks::kUnknownInput,
         DiagnosticAt(
             spec, given.place, fmt::format("the model has no input `{}`", name),
             names.empty() ? "remove it: the model has no inputs" : SuggestName(name, names)));
   }
+}
+
+const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim) {
+  auto entry = spec.dims.find(dim.declared_name);
+  if (entry == spec.dims.end()) entry = spec.dims.find(dim.name);
+  return entry == spec.dims.end() ? nullptr : &*entry;
 }
 
 void CheckDimNames(const Compilation& compilation, Findings& findings) {

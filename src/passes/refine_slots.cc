@@ -21,7 +21,8 @@
 #include "passes/slots/find_slots.h"
 #include "passes/slots/method.h"
 #include "passes/slots/value_sources.h"
-#include "passes/slots/wording.h"
+#include "passes/wording.h"
+#include "solve/declarations.h"
 
 namespace bbc::core {
 namespace {
@@ -58,14 +59,6 @@ void AddSlotPorts(Compilation& compilation, const Remarks& remarks) {
       });
     }
   }
-}
-
-TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types) {
-  TypeSet custom;
-  for (const TypeId type : lattice.ids()) {
-    if (types.Contains(type) && ElementOf(type) == ElementType::kUndefined) custom.Insert(type);
-  }
-  return custom;
 }
 
 // For an op that only its component knows: a protocol's, or a method that `ops` describes.
@@ -153,9 +146,17 @@ class SlotRuleMaker {
   Problem::NodeRule MakeMethodRule(int binding, Method method) const {
     const Compilation& compilation = compilation_;
     return [&compilation, binding, method = std::move(method), sources = sources_](
-               RuleContext& context, const Rule& /*op_rule*/) {
+               RuleContext& context, const Rule& op_rule) {
       if (sources) SettleBackendOperands(context, compilation, *sources);
-      ApplyMethod(context, method, compilation.slots.bound[binding].first_port);
+      const auto own_rule = [&](RuleContext& node) {
+        ApplyMethod(node, method, compilation.slots.bound[binding].first_port);
+      };
+      // An entry under `ops` takes only the nodes that the method refuses.
+      if (op_rule && context.Trial(own_rule)) {
+        op_rule(context);
+      } else {
+        own_rule(context);
+      }
     };
   }
 

@@ -4,6 +4,7 @@
 #include "ir/locate.h"
 #include "passes/bind_inputs.h"
 #include "passes/compilation.h"
+#include "passes/typed_diagnostic.h"
 #include "passes/violations.h"
 #include "solve/solve.h"
 
@@ -41,15 +42,16 @@ std::optional<Diagnostic> FailureAt(Compilation& compilation, const Violation& v
   return std::nullopt;
 }
 
-void ReportViolations(Compilation& compilation, const std::vector<Violation>& violations,
-                      Findings& findings) {
+void ReportViolations(Compilation& compilation, const Solution& solution,
+                      const std::vector<Violation>& violations, Findings& findings) {
   for (std::size_t i = 0; i < violations.size(); ++i) {
     const Violation& violation = violations[i];
     std::optional<Diagnostic> failure =
         i < kMaxIllustratedViolations ? FailureAt(compilation, violation) : std::nullopt;
     if (failure) failure->notes.insert(failure->notes.begin(), failure->message);
-    Diagnostic diagnostic =
-        failure ? *std::move(failure) : DiagnosticAt(compilation.model, violation.node, "", "");
+    Diagnostic diagnostic = failure
+                                ? *std::move(failure)
+                                : TypedDiagnosticAt(compilation, solution, violation.node, "", "");
     diagnostic.message = violation.message;
     diagnostic.help = violation.help;
     findings.Report(checks::kRequirementViolated, std::move(diagnostic));
@@ -64,17 +66,20 @@ void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& rem
   compilation.solution = SolveAt(compilation, compilation.problem.fixed_dims, found, remarks);
   CheckDimNames(compilation, findings);
 
-  std::vector<Violation> violations;
   if (!compilation.problem.fixed_dims.empty() &&
       (found.has_errors() || NeedsAnEmptyInput(compilation.solution))) {
     // With numbers for its dims, the solver cannot name the limit that they break.
     Findings at_any_size;
-    violations = FindViolations(compilation.spec, SolveAt(compilation, {}, at_any_size));
-    if (!violations.empty()) found = std::move(at_any_size);
+    const Solution general = SolveAt(compilation, {}, at_any_size);
+    if (const auto violations = FindViolations(compilation.spec, general); !violations.empty()) {
+      findings.Append(std::move(at_any_size));
+      ReportViolations(compilation, general, violations, findings);
+      return;
+    }
   }
-  if (violations.empty()) violations = FindViolations(compilation.spec, compilation.solution);
   findings.Append(std::move(found));
-  ReportViolations(compilation, violations, findings);
+  ReportViolations(compilation, compilation.solution,
+                   FindViolations(compilation.spec, compilation.solution), findings);
 }
 
 }  // namespace bbc::core

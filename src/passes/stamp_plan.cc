@@ -74,8 +74,9 @@ std::vector<ValueId> ValuesToDenote(const Compilation& compilation) {
         value.producer && ((!node_rules.empty() && node_rules[value.producer]) ||
                            model.OpOf(value.producer).domain.starts_with(dialect::kPrefix));
     const bool has_none = value.declared == nullptr || value.declared->denotation.empty();
-    if (has_none ? by_dialect : dialect::IsDenoted(compilation.lattice, value))
+    if (has_none ? by_dialect : dialect::IsDenoted(compilation.lattice, value)) {
       denoted.push_back(id);
+    }
   }
   return denoted;
 }

@@ -5,6 +5,7 @@
 #include "base/checked.h"
 #include "base/text.h"
 #include "fmt/format.h"
+#include "passes/bind_inputs.h"
 #include "passes/learning_scope.h"
 
 namespace bbc::core {
@@ -13,15 +14,14 @@ namespace {
 constexpr std::size_t kMaxCornerDims = 8;
 constexpr std::int64_t kMaxSuggestionDistance = 1024;
 
-using BoundDim = std::pair<const std::string, DimSpec>;
 using BoundDims = std::map<SymbolId, const BoundDim*>;
 
 BoundDims BoundSymbols(const Spec& spec, const Solution& solution) {
   BoundDims bound;
   for (const InputDim& dim : solution.input_dims) {
-    auto entry = spec.dims.find(dim.declared_name);
-    if (entry == spec.dims.end()) entry = spec.dims.find(dim.name);
-    if (entry != spec.dims.end()) bound.emplace(solution.env->FindSymbol(dim.name), &*entry);
+    if (const BoundDim* entry = FindBoundDim(spec, dim)) {
+      bound.emplace(solution.env->FindSymbol(dim.name), entry);
+    }
   }
   return bound;
 }

@@ -84,6 +84,7 @@ std::string BytesText(std::uint64_t bytes) {
 std::string MemorySection(const InspectionPage& page) {
   std::vector<TableRow> rows = {{"weights", BytesText(page.weight_bytes)}};
   std::vector<std::string> sizes;
+  sizes.reserve(page.inspection.sample_sizes.size());
   for (const auto& [name, size] : page.inspection.sample_sizes) {
     sizes.push_back(fmt::format("{}={}", name, size));
   }

@@ -8,6 +8,7 @@
 #include "diag/remark_names.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "solve/provenance.h"
 #include "solve/solver.h"
 
 namespace bbc::core {
@@ -85,6 +86,20 @@ std::optional<std::span<const DeclaredDim>> ShapeOfInput(const Solver& solver, V
   return declared == nullptr || solver.model.is_recording() ? std::nullopt : declared->shape;
 }
 
+// The type of the spec's own that a declaration denotes, else the element type that it has.
+TypeSet DenotedOr(ElementType element, const Lattice& lattice, const DeclaredType* declared) {
+  if (declared == nullptr || declared->denotation.empty()) return element;
+  const TypeId denoted = lattice.FindByDenotation(declared->denotation);
+  return denoted && IsCustomTensor(lattice, denoted) ? TypeSet(denoted) : TypeSet(element);
+}
+
+TypeSet TypesOfWeight(const Solver& solver, ValueId weight, ElementType element) {
+  if (const auto given = solver.problem.inputs.find(weight); given != solver.problem.inputs.end()) {
+    return given->second.types;
+  }
+  return DenotedOr(element, solver.lattice, solver.model.values[weight].declared);
+}
+
 TypeSet TypesOfInput(const Solver& solver, ValueId input) {
   const Lattice& lattice = solver.lattice;
   if (const auto given = solver.problem.inputs.find(input); given != solver.problem.inputs.end()) {
@@ -120,7 +135,8 @@ void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
     std::string message =
         fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
     std::string help =
-        fmt::format("declare it as {}, or change what makes it to give {}", derived, declared);
+        fmt::format("declare it as {} or, if {} is meant, correct where its type comes from",
+                    derived, declared);
     if (!value.producer) {
       return Diagnostic{.message = std::move(message),
                         .place = PlaceOf(solver.model, id),
@@ -131,17 +147,36 @@ void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
           return DescribeType(solver.lattice, solver.TypesOf(frame, operand), *frame[operand].fact);
         });
     diagnostic.place.value = value.name;
+    const Failure::Side side{.value = id, .type = frame[id].type};
+    if (form.plain()) diagnostic.notes = TraceTypes(solver, frame, {&side, 1});
     return diagnostic;
   });
 }
 
 }  // namespace
 
+TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types) {
+  TypeSet custom;
+  for (const TypeId type : lattice.ids()) {
+    if (types.Contains(type) && ElementOf(type) == ElementType::kUndefined) custom.Insert(type);
+  }
+  return custom;
+}
+
+bool NeedsCarrier(const Lattice& lattice, const TypeSet& types) {
+  return NonOnnxTypesAmong(lattice, types) == types;
+}
+
+bool IsCustomTensor(const Lattice& lattice, TypeId type) {
+  return ElementOf(type) == ElementType::kUndefined && !lattice[type].abstract &&
+         lattice.IsSubtype(type, lattice.Find("tensor"));
+}
+
 TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input) {
   const DeclaredType* declared = model.values[input].declared;
   if (declared == nullptr) return lattice.Leaves(kAnyType);
   if (!model.is_recording() && declared->element != ElementType::kUndefined) {
-    return declared->element;
+    return DenotedOr(declared->element, lattice, declared);
   }
   const TypeId denoted = lattice.FindByDenotation(declared->denotation);
   // The recorder writes the denotation of `bytes` for every input that it knows nothing of.
@@ -183,7 +218,7 @@ void SeedWeight(Solver& solver, Frame& frame, ValueId weight) {
       solver.solution.facts->Intern({.shape = Shape::Of(tensor.dims), .stored = value.tensor});
   state.reached = !solver.scopes.current().dead;
   if (!state.type && tensor.element != ElementType::kUndefined) {
-    state.type = solver.types.New(tensor.element, {.value = weight});
+    state.type = solver.types.New(TypesOfWeight(solver, weight, tensor.element), {.value = weight});
   }
 }
 
@@ -194,7 +229,10 @@ void AdoptDeclaration(RuleContext& context, int output) {
   if (!value || context.frame().body != solver.model.main) return;
   const DeclaredType* declared = solver.model.values[value].declared;
   if (declared == nullptr || declared->element == ElementType::kUndefined) return;
-  context.Equate(Out(output), solver.types.New(declared->element, {.value = value}));
+  if (!NeedsCarrier(solver.lattice, context.Types(Out(output)))) {
+    const TypeSet types = DenotedOr(declared->element, solver.lattice, declared);
+    context.Equate(Out(output), solver.types.New(types, {.value = value}));
+  }
   Fact fact{.form = declared->form};
   const bool stale = std::ranges::any_of(
       solver.problem.inputs, [](const auto& given) { return given.second.replaces_shape; });
@@ -227,8 +265,9 @@ void CheckDeclaredTypes(Solver& solver, Frame& frame) {
              each.outermost() != Container::kSparse;
     };
     const bool forms_differ = is_strict(form) && is_strict(declared_form) && form != declared_form;
-    if (forms_differ ||
-        !solver.types.Narrow(solver.TypeOf(frame, id), value.declared->element, {.value = id})) {
+    const TypeVar type = solver.TypeOf(frame, id);
+    if (forms_differ || (!solver.types.Narrow(type, value.declared->element, {.value = id}) &&
+                         !NeedsCarrier(solver.lattice, solver.types.Types(type)))) {
       ReportFalseDeclaration(solver, frame, id);
     } else if (!form.known()) {
       frame[id].fact = solver.solution.facts->Intern({.form = declared_form});

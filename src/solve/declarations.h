@@ -6,6 +6,12 @@
 // Where the solver takes the file's word for a type, and where it checks it.
 namespace bbc::core {
 
+TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types);
+// ONNX can declare none of these types, so a declared element type only says what carries them.
+bool NeedsCarrier(const Lattice& lattice, const TypeSet& types);
+// A leaf below `tensor` that is none of ONNX's element types. A model holds it in one of those.
+bool IsCustomTensor(const Lattice& lattice, TypeId type);
+
 // What the file says that an input of an entry point may be.
 TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input);
 

@@ -203,7 +203,7 @@ class ShapeTracer {
     const std::string_view name = model_.values[value].name;
     const Value& source = model_.values[trail.source];
     if (trail.source == value && !source.producer) {
-      Add(fmt::format("`{}` is {} of shape {}", name, SourceNoun(source), at_source));
+      Add(fmt::format("`{}` is {} {}", name, SourceNoun(source), SourceShape(trail)));
       return;
     }
     Add(fmt::format("`{}` has {} from {}", name,
@@ -214,7 +214,7 @@ class ShapeTracer {
   // A size that a node works out leads on through that node's data.
   void AddOriginNote(const Frame& frame, NodeId maker) {
     const ValueId data = model_.nodes[maker].inputs.front();
-    if (!data || frame[data].fact->stored || ShapeOf(frame, data).rank() < 2) return;
+    if (!data || ShapeOf(frame, data).rank() < 2) return;
     const Trail trail = WalkBack(model_, frame, data, [&](const Frame& in, NodeId, ValueId each) {
       return in[each].fact->stored || ShapeOf(in, each).rank() < 2 ? 0 : 1;
     });
@@ -232,10 +232,17 @@ class ShapeTracer {
 
   // "the input `x` of shape [N, 4], through Relu `activate`"
   std::string Route(const Trail& trail) const {
-    const Shape& declared = (*trail.frame)[trail.source].fact->shape;
     return NameSource(model_, trail.source) +
-           (IsComputed(trail.source) ? "" : fmt::format(" of shape {}", declared)) +
+           (IsComputed(trail.source) ? "" : " " + SourceShape(trail)) +
            Through(model_, trail.nodes);
+  }
+
+  std::string SourceShape(const Trail& trail) const {
+    const auto& overrides = context_.solver().problem.inputs;
+    const auto given = overrides.find(trail.source);
+    return fmt::format(
+        "of shape {}{}", (*trail.frame)[trail.source].fact->shape,
+        given != overrides.end() && given->second.shape ? " (from the spec's `inputs`)" : "");
   }
 
   void Suspect(Dim size) {
@@ -267,9 +274,8 @@ class ShapeTracer {
 
 }  // namespace
 
-std::vector<std::string> TraceTypes(const RuleContext& context,
+std::vector<std::string> TraceTypes(const Solver& solver, const Frame& start,
                                     std::span<const Failure::Side> sides) {
-  const Solver& solver = context.solver();
   std::vector<std::string> notes;
   for (const auto& [value, type] : sides) {
     const std::string origin = type ? NameTypeOrigin(solver, solver.types.Origin(type)) : "";
@@ -280,11 +286,10 @@ std::vector<std::string> TraceTypes(const RuleContext& context,
       continue;
     }
     const TypeVar root = solver.types.Root(type);
-    const Trail trail =
-        WalkBack(solver.model, context.frame(), value,
-                 [&](const Frame& frame, NodeId /*user*/, ValueId each) {
-                   return frame[each].type && solver.types.Root(frame[each].type) == root ? 1 : 0;
-                 });
+    const Trail trail = WalkBack(
+        solver.model, start, value, [&](const Frame& frame, NodeId /*user*/, ValueId each) {
+          return frame[each].type && solver.types.Root(frame[each].type) == root ? 1 : 0;
+        });
     const Value& traced = solver.model.values[value];
     if (!traced.producer && origin == NameSource(solver.model, value)) {
       notes.push_back(fmt::format("`{}` is {} of type {}", traced.name, SourceNoun(traced), types));

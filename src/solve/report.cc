@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "diag/checks/slots.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
@@ -41,15 +42,30 @@ std::string CauseOf(const RuleContext& context, const Failure& failure) {
   return cause;
 }
 
+// An operand's type that a slot decides is changed in the spec, of which its rule knows nothing.
+std::string HelpFor(const RuleContext& context, const Failure& failure) {
+  const auto slots = std::ranges::count_if(failure.sides, [&](const Failure::Side& side) {
+    return side.type && context.solver().types.Origin(side.type).shared >= 0;
+  });
+  if (slots == 0 || !failure.sides.front().value || failure.check == &checks::kBundleMismatch) {
+    return failure.help.empty() ? std::string(failure.check->explanation) : failure.help;
+  }
+  if (slots > 1) {
+    return "give both ports one `storage` type in the spec, or convert the value with a Codec or a "
+           "Cast";
+  }
+  return fmt::format(
+      "change that port's `storage` type in the spec, or give {} a value of the type that it takes",
+      context.op().name);
+}
+
 Diagnostic Explain(const RuleContext& context, const Failure& failure) {
-  Diagnostic diagnostic = DiagnosticInFrame(
-      context, failure.message,
-      failure.help.empty() ? std::string(failure.check->explanation) : failure.help);
+  Diagnostic diagnostic = DiagnosticInFrame(context, failure.message, HelpFor(context, failure));
   diagnostic.notes = failure.notes;
   const auto add_notes = [&](std::vector<std::string> notes) {
     std::ranges::move(notes, std::back_inserter(diagnostic.notes));
   };
-  add_notes(TraceTypes(context, failure.sides));
+  add_notes(TraceTypes(context.solver(), context.frame(), failure.sides));
   if (!IsFoundAtLoad(*failure.check) && failure.check != &checks::kNoMatchingSignature) {
     add_notes(TraceShapes(context, failure.message));
   }

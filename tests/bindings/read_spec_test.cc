@@ -96,6 +96,8 @@ TEST(ReadSpec, NamesTheCauseOfASyntaxError) {
   ExpectOneMistake("{\"dims\": {\n", "spec-syntax 1:11", "the end of the file");
   ExpectOneMistake("{\"dims\n\": {}}", "spec-syntax 1:2", "does not end on its line");
   ExpectOneMistake(R"({"\ud83d": 1})", "spec-syntax 1:3", "no valid escape");
+  ExpectOneMistake(R"({"dims": {"s": NaN}})", "spec-syntax 1:16", "`null` to leave it open");
+  ExpectOneMistake("dims:\n  batch: 8", "spec-syntax 1:1", "a spec is one JSON object");
   ExpectOneMistake("{} {}", "spec-syntax 1:4", "one object");
 }
 
@@ -113,6 +115,18 @@ TEST(ReadSpec, OffersTheNearestName) {
                    "`tensor`?");
   ExpectOneMistake(R"({"rules": {"unknown_op": "off"}})", "unknown-key 1:12", "`unknown-op`?");
   ExpectOneMistake(R"({"rules": {"unknown-op": "of"}})", "invalid-spec 1:26", "`off`?");
+}
+
+TEST(ReadSpec, SaysWhereAMisplacedKeyBelongs) {
+  ExpectOneMistake(R"({"static_shapes": true})", "unknown-key 1:2", "move it into `target`");
+  ExpectOneMistake(R"({"signature": "() -> f32"})", "unknown-key 1:2", "into an entry of `ops`");
+}
+
+TEST(ReadSpec, ShowsAnExampleOfAMapOfTheWrongForm) {
+  ExpectOneMistake(R"({"inputs": {"x": [1, 3]}})", "invalid-spec 1:18", "tensor.f32[batch, 3]");
+  ExpectOneMistake(R"({"rules": {"unknown-op": false}})", "invalid-spec 1:26", R"(: "off"})");
+  ExpectOneMistake(R"({"slots": [{"name": "a", "role": "Model", "depends": ["b"]}]})",
+                   "invalid-spec 1:54", R"("depends": {"compute": "Backend"})");
 }
 
 TEST(ReadSpec, RefusesValuesThatAreNotValid) {

@@ -12,11 +12,18 @@ from tools.document_rules import page
 
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = (ROOT / "docs/cli.md").read_text()
-TRANSCRIPTS = re.findall(
-    r"```console\n\$ bbc (.*?)\n(.*?)```",
-    MANUAL + (ROOT / "docs/remarks.md").read_text(),
-    re.DOTALL,
-)
+FOLDERS = {
+    "cli.md": "examples/encoder",
+    "remarks.md": "examples/encoder",
+    "bindings.md": "examples",
+}
+TRANSCRIPTS = [
+    pytest.param(folder, command, output, id=command)
+    for name, folder in FOLDERS.items()
+    for command, output in re.findall(
+        r"```console\n\$ bbc (.*?)\n(.*?)```", (ROOT / "docs" / name).read_text(), re.DOTALL
+    )
+]
 
 
 @pytest.fixture
@@ -24,9 +31,9 @@ def rules(bbc):
     return json.loads(bbc("rules", "--format", "json").stdout)["rules"]
 
 
-@pytest.mark.parametrize(("command", "output"), TRANSCRIPTS, ids=[c for c, _ in TRANSCRIPTS])
-def test_transcripts(bbc, command, output):
-    result = bbc(*shlex.split(command), cwd=ROOT / "examples/encoder", stderr=subprocess.STDOUT)
+@pytest.mark.parametrize(("folder", "command", "output"), TRANSCRIPTS)
+def test_transcripts(bbc, folder, command, output):
+    result = bbc(*shlex.split(command), cwd=ROOT / folder, stderr=subprocess.STDOUT)
     assert result.stdout == output
 
 

@@ -10,6 +10,7 @@ MISTAKES = {
     "": "no command was given",
     "chekc clean.onnxtxt": "did you mean `check`?",
     "clean.onnxtxt": "try `bbc check clean.onnxtxt`",
+    "help check": "write `bbc --help`",
     "check": "PATH is required",
     "check clean.onnxtxt --deny-warning": "did you mean `--deny-warnings`?",
     "check clean.onnxtxt --format mermaid": "text,json,sarif,github",
@@ -18,6 +19,8 @@ MISTAKES = {
     "check clean.onnxtxt --dim N=99999999999999999999": "is not a name with a size",
     "check clean.onnxtxt --dim N=8..1": "put the smaller size first",
     "check clean.onnxtxt --dim N=1,S=2": "give each its own --dim",
+    "check clean.onnxtxt --dim N=1 S=2": "give each dim its own --dim",
+    "check clean.onnxtxt --remarks solve": "write `--remarks=solve`",
     "check clean.onnxtxt --level unused-input": "does not end in a level",
     "check clean.onnxtxt --level unused_input=off": "did you mean `unused-input`?",
     "check clean.onnxtxt --remarks=mised": "did you mean `missed`?",
@@ -25,6 +28,8 @@ MISTAKES = {
     "explain clean.onnxtxt": "VALUE is required",
     "explain clean.onnxtxt nothing": "there is no value `nothing`",
     "explain clean.onnxtxt y --function F": "there is no function `F`",
+    "explain limited.onnxtxt cut": "explain its result `rows`",
+    "rules broadcast": "choose from `broadcast-mismatch` or `target-broadcast`",
     "rules unknown-opp": "did you mean `unknown-op`?",
 }
 
@@ -32,6 +37,7 @@ MISTAKES = {
 @pytest.mark.parametrize(("command", "advice"), MISTAKES.items())
 def test_a_mistake_gets_advice(bbc, write, command, advice):
     write("clean")
+    write("limited")
     result = bbc(*command.split())
     assert (result.returncode, result.stdout) == (2, "")
     (line,) = result.stderr.splitlines()

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <algorithm>
+#include <filesystem>
 #include "CLI/CLI.hpp"
 #include "bbc/report.h"
 
@@ -35,6 +37,7 @@ class Grammar {
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what(), PointerToHelp());
     }
+    for (const std::string& path : parsed_.paths) RefuseStrayFlagValue(path);
     if (parsed_.command == Command::kHelp) parsed_.help = app_.help();
     return std::move(parsed_);
   }
@@ -130,6 +133,19 @@ class Grammar {
     app.add_option(flag, texts, summary)->allow_extra_args(false)->type_name(placeholder);
   }
 
+  // `--dim a=1 b=2` and `--remarks solve` leave their last word among the paths.
+  void RefuseStrayFlagValue(const std::string& path) const {
+    if (std::error_code ignored; std::filesystem::exists(path, ignored)) return;
+    if (path.find('/') != std::string::npos || path.find(".onnx") != std::string::npos) return;
+    const std::string problem = "there is no file `" + path + "`";
+    if (path.find('=') != std::string::npos) {
+      throw UsageError(problem, "give each dim its own --dim, and each rule its own --level");
+    }
+    if (std::ranges::count(parsed_.remarks, "all") > 0) {
+      throw UsageError(problem, "for a filter, write `--remarks=" + path + "`");
+    }
+  }
+
   const CLI::App& Innermost() const {
     return app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
   }
@@ -168,8 +184,13 @@ class Grammar {
 }  // namespace
 
 Arguments ParseArguments(int argc, const char* const* argv) {
-  if (argc < 2)
+  if (argc < 2) {
     throw UsageError("no command was given", "try `bbc check model.onnx`, or see `bbc --help`");
+  }
+  const std::string first = argv[1];
+  if (first == "help" || first == "version") {
+    throw UsageError("`" + first + "` is a flag", "write `bbc --" + first + "`");
+  }
   return Grammar().Parse(argc, argv);
 }
 

@@ -30,6 +30,11 @@ Status PrintDiagnosticsOf(const Result& result) {
   std::vector<std::string> names;
   std::vector<std::string> functions;
   for (std::size_t index = 0; auto value = result.value(index); ++index) {
+    if (!arguments.name.empty() && value->place.node == arguments.name &&
+        value->name != arguments.name) {
+      throw UsageError(fmt::format("`{}` is a node, not a value", arguments.name),
+                       fmt::format("explain its result `{}`", value->name));
+    }
     const std::string& function = value->place.function;
     if (arguments.function.empty() || function == arguments.function) {
       names.push_back(std::move(value->name));

@@ -75,11 +75,14 @@ Format FormatFor(const Arguments& arguments) {
 
 CatalogueEntry FindRule(std::string_view name) {
   std::vector<std::string_view> names;
+  std::vector<std::string_view> containing;
   for (const CatalogueEntry& entry : Catalogue()) {
     if (entry.name == name) return entry;
     names.push_back(entry.name);
+    if (entry.name.find(name) != std::string_view::npos) containing.push_back(entry.name);
   }
-  throw UsageError(fmt::format("`bbc rules` lists no diagnostic `{}`", name), Suggest(name, names));
+  throw UsageError(fmt::format("`bbc rules` lists no diagnostic `{}`", name),
+                   Suggest(name, containing.empty() ? names : containing));
 }
 
 }  // namespace bbc::cli

@@ -6,6 +6,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/lints/lints.h"
+#include "passes/typed_diagnostic.h"
 
 namespace bbc::core {
 namespace {
@@ -60,10 +61,10 @@ void LintDeadBranches(const Compilation& compilation, Findings& findings) {
     const Node& owner = model.nodes[branch.owner];
     if (IsConditionalSqueeze(model, owner) || TestsInnerShape(model, owner)) continue;
     findings.ReportOnce(checks::kDeadBranch, "", [&] {
-      return LintAt(compilation, branch.owner,
-                    fmt::format("the `{}` of {} is never taken", branch.attribute,
-                                NameNode(model, branch.owner)),
-                    "replace the If with its other branch, or check its condition");
+      return TypedDiagnosticAt(compilation, branch.owner,
+                               fmt::format("the `{}` of {} is never taken", branch.attribute,
+                                           NameNode(model, branch.owner)),
+                               "replace the If with its other branch, or check its condition");
     });
   }
 }

@@ -15,6 +15,7 @@
 #include "ir/locate.h"
 #include "passes/learning_scope.h"
 #include "passes/lints/lints.h"
+#include "passes/typed_diagnostic.h"
 
 namespace bbc::core {
 namespace {
@@ -99,8 +100,8 @@ class DeclaredShapeLinter {
     const Meaning meaning = found->second;
     if (!Differ(meaning.size, size)) return;
     findings_.ReportOnce(checks::kFalseDimName, name, [&] {
-      Diagnostic diagnostic = WarningAt(
-          value,
+      Diagnostic diagnostic = TypedDiagnosticAt(
+          compilation_, value,
           fmt::format("axis {} of `{}` is declared `{}`, but its size is {}", axis,
                       model_.values[value].name, name, size),
           "give this axis a name of its own, or ship the artifact of `bbc compile`, which does");
@@ -115,21 +116,13 @@ class DeclaredShapeLinter {
 
   void ReportShape(ValueId value, std::span<const DeclaredDim> declared, const Shape& shape) {
     findings_.ReportOnce(checks::kFalseShape, "", [&] {
-      return WarningAt(value,
-                       fmt::format("`{}` is declared {}, but its shape is {}",
-                                   model_.values[value].name, DeclaredShapeText(declared), shape),
-                       "correct or remove the declaration, or ship the artifact of `bbc compile`, "
-                       "which has the derived shapes");
+      return TypedDiagnosticAt(
+          compilation_, value,
+          fmt::format("`{}` is declared {}, but its shape is {}", model_.values[value].name,
+                      DeclaredShapeText(declared), shape),
+          "correct or remove the declaration, or ship the artifact of `bbc compile`, "
+          "which has the derived shapes");
     });
-  }
-
-  Diagnostic WarningAt(ValueId value, std::string message, std::string help) const {
-    const NodeId producer = model_.values[value].producer;
-    Diagnostic diagnostic = producer ? LintAt(compilation_, producer, "", "") : Diagnostic();
-    diagnostic.message = std::move(message);
-    diagnostic.place = PlaceOf(model_, value);
-    diagnostic.help = std::move(help);
-    return diagnostic;
   }
 
   bool Differ(Dim a, Dim b) {

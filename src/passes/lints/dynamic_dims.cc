@@ -11,8 +11,10 @@
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 #include "passes/learning_scope.h"
 #include "passes/lints/lints.h"
+#include "passes/typed_diagnostic.h"
 
 namespace bbc::core {
 namespace {
@@ -119,7 +121,7 @@ Diagnostic OneSizeWarning(const Compilation& compilation, const InputDim& dim,
   const std::string name = dim.declared_name.empty() ? fmt::format("axis {} of `{}`", dim.axis,
                                                                    model.values[dim.input].name)
                                                      : fmt::format("`{}`", dim.declared_name);
-  Diagnostic warning = LintAt(
+  Diagnostic warning = TypedDiagnosticAt(
       compilation, node,
       fmt::format("{} is declared dynamic, but {} works only if it is {}{}", name,
                   NameNode(model, node), fixed.size, fixed.or_one ? ", or less than 2" : ""),
@@ -141,7 +143,7 @@ Diagnostic PinnedTogetherWarning(const Compilation& compilation, const SizeCondi
   for (const SymbolId symbol : SymbolsOf(pin.condition)) {
     names.push_back(fmt::format("`{}`", compilation.solution.env->symbol(symbol).name));
   }
-  return LintAt(
+  return TypedDiagnosticAt(
       compilation, pin.node,
       fmt::format("{} are declared dynamic, but {} works only if `{}`", JoinWords(names, "and"),
                   NameNode(compilation.model, pin.node), pin.condition),
@@ -154,10 +156,9 @@ Diagnostic PinnedTogetherWarning(const Compilation& compilation, const SizeCondi
 void LintDynamicDims(const Compilation& compilation, Findings& findings) {
   if (FailsAtBoundSizes(findings)) return;
   const FixedSizes fixed = FindFixedSizes(compilation);
-  const auto& bound = compilation.spec.dims;
   absl::flat_hash_set<Dim> settled;  // By the user, or by a warning.
   for (const InputDim& dim : compilation.solution.input_dims) {
-    if (bound.contains(dim.name) || bound.contains(dim.declared_name)) {
+    if (FindBoundDim(compilation.spec, dim) != nullptr) {
       settled.insert(dim.dim);
     } else if (const auto found = fixed.alone.find(dim.dim); found != fixed.alone.end()) {
       findings.Report(checks::kDimNotDynamic, OneSizeWarning(compilation, dim, found->second));

@@ -8,10 +8,6 @@
 // Warnings about a model that runs, and says something false or holds something useless.
 namespace bbc::core {
 
-// A warning at a node, which shows the types of its operands.
-Diagnostic LintAt(const Compilation& compilation, NodeId node, std::string message,
-                  std::string help);
-
 // What follows from sizes at which the model fails is no news.
 bool FailsAtBoundSizes(const Findings& findings);
 

@@ -9,6 +9,7 @@
 #include "ir/locate.h"
 #include "passes/lints/lints.h"
 #include "passes/slots/dialect.h"
+#include "passes/typed_diagnostic.h"
 
 namespace bbc::core {
 namespace {
@@ -30,6 +31,10 @@ bool IsLeftoverNode(const Compilation& compilation, const Op& op, ValueId result
          std::ranges::count(kArrangers, op.name) > 0;
 }
 
+BodyId MainBodyOf(const Model& model) {
+  return model.is_recording() ? dialect::RootOf(model) : model.main;
+}
+
 IdVector<ValueId, bool> FindReadValues(const Model& model) {
   IdVector<ValueId, bool> read(model.values.size());
   const auto mark = [&](std::span<const ValueId> values) {
@@ -44,7 +49,7 @@ IdVector<ValueId, bool> FindReadValues(const Model& model) {
 
 // The inputs of functions and subgraphs are fixed by what calls them, and are left alone.
 void LintUnusedValues(const Model& model, const IdVector<ValueId, bool>& read, Findings& findings) {
-  const BodyId entry = model.is_recording() ? dialect::RootOf(model) : model.main;
+  const BodyId entry = MainBodyOf(model);
   for (const ValueId id : model.values.ids()) {
     const Value& value = model.values[id];
     if (read[id] || value.kind == ValueKind::kResult) continue;
@@ -81,9 +86,9 @@ void LintUnusedNodes(const Compilation& compilation, const IdVector<ValueId, boo
     if (op.schema == nullptr && !op.callee) continue;
     if (IsLeftoverNode(compilation, op, node.outputs.front())) continue;
     findings.ReportOnce(checks::kUnusedNode, "", [&] {
-      return LintAt(compilation, id,
-                    fmt::format("nothing reads the result of {}", NameNode(model, id)),
-                    "remove the node, or make its result an output");
+      return TypedDiagnosticAt(compilation, id,
+                               fmt::format("nothing reads the result of {}", NameNode(model, id)),
+                               "remove the node, or make its result an output");
     });
   }
 }
@@ -93,7 +98,7 @@ void LintUnusedFunctions(const Model& model, Findings& findings) {
   for (const Node& node : model.nodes) {
     if (const BodyId callee = model.ops[node.op].callee) called[callee] = true;
   }
-  const BodyId entry = model.is_recording() ? dialect::RootOf(model) : model.main;
+  const BodyId entry = MainBodyOf(model);
   for (const BodyId id : model.bodies.ids()) {
     const Body& body = model.bodies[id];
     if (called[id] || id == entry || FindMetadata(body.metadata, dialect::kPhaseKey)) continue;

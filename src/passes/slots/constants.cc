@@ -6,7 +6,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/backend_ports.h"
-#include "passes/slots/wording.h"
+#include "passes/wording.h"
 
 namespace bbc::core {
 

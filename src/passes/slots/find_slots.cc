@@ -29,12 +29,6 @@ std::optional<std::uint32_t> ParseU32(std::string_view text) {
   return number;
 }
 
-std::vector<std::string_view> AllTraitNames() {
-  std::vector<std::string_view> traits = RoleNames();
-  for (std::size_t i = 0; i < traits.size(); ++i) traits[i] = TraitName(static_cast<Role>(i));
-  return traits;
-}
-
 // Why a node of some op cannot run unless it names a slot.
 enum class Undispatchable : std::uint8_t { kNo, kNeedsSlot, kNoSuchBuiltin };
 
@@ -153,7 +147,7 @@ class SlotFinder {
     Refuse(checks::kUnknownRole, node, *trait,
            fmt::format("requires the trait `{}`, which no role has", *trait),
            role ? fmt::format("did you mean `{}`?", TraitName(*role))
-                : SuggestName(*trait, AllTraitNames()));
+                : SuggestName(*trait, TraitNames()));
     return std::nullopt;
   }
 

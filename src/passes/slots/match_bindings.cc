@@ -12,7 +12,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/find_slots.h"
-#include "passes/slots/wording.h"
+#include "passes/wording.h"
 
 namespace bbc::core {
 namespace {

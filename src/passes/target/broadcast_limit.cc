@@ -8,6 +8,7 @@
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "passes/wording.h"
 
 namespace bbc::core {
 namespace {
@@ -63,13 +64,30 @@ std::string DescribeOperands(const Shape& a, const Shape& b) {
   return fmt::format("operands are {} and {}", describe(a), describe(b));
 }
 
-void RefuseBroadcast(NodeId node, const Shape& a, const Shape& b, bool certain,
-                     TargetReport& report) {
+// "add an Expand of `bias` to [batch, 4]"
+std::string HelpWithExpand(const Compilation& compilation, const Node& node) {
+  const auto shape_of = [&](ValueId value) {
+    return compilation.solution.values[value].fact->shape;
+  };
+  const Shape result = node.outputs.front() ? shape_of(node.outputs.front()) : Shape();
+  std::vector<std::string_view> stretched;
+  for (const ValueId input : node.inputs) {
+    if (!input || HasOneElement(shape_of(input))) continue;
+    if (NeedsBroadcast(shape_of(input), result) == Truth::kYes) {
+      stretched.push_back(compilation.model.values[input].name);
+    }
+  }
+  if (stretched.empty()) return "add an Expand, so that the operands have one shape";
+  return fmt::format("add an Expand of {} to {}", QuotedNames(stretched), result);
+}
+
+void RefuseBroadcast(const Compilation& compilation, NodeId node, const Shape& a, const Shape& b,
+                     bool certain, TargetReport& report) {
   const std::string operands = DescribeOperands(a, b);
   if (certain) {
     report.Refuse(checks::kTargetBroadcast, operands, {.node = node}, [&] {
       return TargetRefusal{fmt::format("{} and {} does not broadcast", operands, report.label()),
-                           "add an Expand, so that the operands have one shape"};
+                           HelpWithExpand(compilation, compilation.model.nodes[node])};
     });
     return;
   }
@@ -97,7 +115,7 @@ void CheckNoBroadcast(const Compilation& compilation, NodeId node, TargetReport&
     if (first == nullptr) {
       first = &shape;
     } else if (const Truth needed = NeedsBroadcast(*first, shape); needed != Truth::kNo) {
-      RefuseBroadcast(node, *first, shape, needed == Truth::kYes, report);
+      RefuseBroadcast(compilation, node, *first, shape, needed == Truth::kYes, report);
       return;
     }
   }

@@ -14,6 +14,7 @@
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/learning_scope.h"
 #include "passes/slots/dialect.h"
 #include "passes/target/broadcast_limit.h"
 #include "passes/target/target_report.h"
@@ -102,8 +103,7 @@ class TargetWalk {
       return TargetRefusal{
           fmt::format("{} does not run `{}`", report_.label(), name),
           misspelt
-              ? fmt::format(R"(add "{}" to the target's `ops`: is "{}" there a slip for it?)", name,
-                            *misspelt)
+              ? fmt::format(R"(the target's `ops` has "{}": did you mean "{}"?)", *misspelt, name)
               : fmt::format(R"(export the model without it or, if the backend runs it, add "{}" )"
                             "to the target's `ops`",
                             name)};
@@ -131,7 +131,7 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   }
   // Shapes are compared only at the sizes at which the model runs.
   DimEnv& env = *compilation.solution.env;
-  env.Push();
+  const LearningScope scope(env);
   for (const SizeCondition& required : compilation.solution.requirements) {
     env.Learn(required.condition);
   }
@@ -142,7 +142,6 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
     TargetWalk(compilation, *slot.target, fmt::format("the target of `{}`", slot.name), findings)
         .CheckNodes(compilation.slots.bound[i].nodes);
   }
-  env.Pop();
 }
 
 }  // namespace bbc::core

@@ -4,7 +4,7 @@
 
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
-#include "ir/locate.h"
+#include "passes/typed_diagnostic.h"
 
 namespace bbc::core {
 namespace {
@@ -34,14 +34,9 @@ bool TargetReport::IsSilent(ValueId value) const {
 void TargetReport::Refuse(const Check& check, std::string_view cause, TargetSite site,
                           absl::FunctionRef<TargetRefusal()> why) {
   findings_.ReportOnce(check, fmt::format("{}/{}", label_, cause), [&] {
-    const Model& model = compilation_.model;
-    auto [message, help] = why();
-    if (!site.node) {
-      return Diagnostic{.message = message, .place = PlaceOf(model, site.value), .help = help};
-    }
-    return DiagnosticAt(model, site.node, message, help, [&](ValueId value) {
-      return DescribeValue(compilation_.lattice, compilation_.solution, value);
-    });
+    const auto [message, help] = why();
+    return site.node ? TypedDiagnosticAt(compilation_, site.node, message, help)
+                     : TypedDiagnosticAt(compilation_, site.value, message, help);
   });
 }
 

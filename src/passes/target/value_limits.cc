@@ -7,6 +7,7 @@
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 
 namespace bbc::core {
 namespace {
@@ -26,6 +27,7 @@ ValueLimits::ValueLimits(const Compilation& compilation, const TargetSpec& targe
     : model_(compilation.model),
       lattice_(compilation.lattice),
       solution_(compilation.solution),
+      spec_(compilation.spec),
       target_(target),
       report_(report) {
   if (target.types) {
@@ -123,11 +125,13 @@ void ValueLimits::RefuseInputDim(TargetSite site, const InputDim& dim) {
         dim.declared_name.empty()
             ? fmt::format("dim {} of `{}`", dim.axis, model_.values[dim.input].name)
             : fmt::format("`{}`", dim.declared_name);
+    const BoundDim* range = FindBoundDim(spec_, dim);
     const std::int64_t least = std::max<std::int64_t>(Bounds(Simplify(dim.dim)).min.value_or(1), 1);
-    return TargetRefusal{
-        fmt::format("{} is not known at compile time and {} needs static shapes", subject,
-                    report_.label()),
-        fmt::format("bind it with --dim to one size, as in `--dim {}={}`", dim.name, least)};
+    return TargetRefusal{fmt::format("{} is not known at compile time and {} needs static shapes",
+                                     subject, report_.label()),
+                         fmt::format("bind it with --dim to one size{}, as in `--dim {}={}`",
+                                     range == nullptr ? "" : ", not a range", dim.name,
+                                     range == nullptr ? least : range->second.max)};
   });
 }
 

@@ -31,6 +31,7 @@ class ValueLimits {
   const Model& model_;
   const Lattice& lattice_;
   const Solution& solution_;
+  const Spec& spec_;
   const TargetSpec& target_;
   TargetReport& report_;
 

@@ -16,8 +16,8 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/dialect.h"
-#include "passes/slots/wording.h"
 #include "passes/validate/slot_checks.h"
+#include "passes/wording.h"
 
 namespace bbc::core {
 namespace {
@@ -150,8 +150,9 @@ void ReportBindingUsage(const Compilation& compilation, const DependencyGraph& g
       return RemarkBody{binding.place,
                         {{"slot", binding.name}, {"nodes", nodes}, {"is-dependency", needed}}};
     });
-    if (nodes > 0 || needed || binding.role == Role::kProtocol || compilation.slots.in_doubt)
+    if (nodes > 0 || needed || binding.role == Role::kProtocol || compilation.slots.in_doubt) {
       continue;
+    }
     findings.Report(
         checks::kUnusedBinding,
         DiagnosticAt(compilation.spec, binding.place,

@@ -13,8 +13,9 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/dialect.h"
-#include "passes/slots/wording.h"
+#include "passes/typed_diagnostic.h"
 #include "passes/validate/slot_checks.h"
+#include "passes/wording.h"
 
 namespace bbc::core {
 namespace {
@@ -38,6 +39,15 @@ struct OpenExplanation {
   std::string reason;
   std::string help;
 };
+
+// The first one, so f32 for `tensor`. None for a type with no leaf.
+TypeId ExampleLeafOf(const Lattice& lattice, std::string_view id) {
+  const TypeId type = lattice.Find(id);
+  for (const TypeId leaf : lattice.ids()) {
+    if (type && lattice.Leaves(type).Contains(leaf)) return leaf;
+  }
+  return {};
+}
 
 class ConcreteTypeChecker {
  public:
@@ -68,12 +78,11 @@ class ConcreteTypeChecker {
 
   // In a recording, every value carries a denotation.
   std::vector<ValueId> FindOffenders() const {
-    const auto& node_rules = compilation_.problem.node_rules;
     std::vector<ValueId> offenders;
     for (const ValueId id : model_.values.ids()) {
       if (!IsOpen(id)) continue;
       const Value& value = model_.values[id];
-      const bool from_slot = value.producer && !node_rules.empty() && node_rules[value.producer];
+      const bool from_slot = value.producer && HasNodeRule(value.producer);
       if (model_.is_recording() || from_slot || dialect::IsDenoted(compilation_.lattice, value)) {
         offenders.push_back(id);
       }
@@ -174,8 +183,9 @@ class ConcreteTypeChecker {
 
   void BlameSlots() {
     const SlotPlan& plan = compilation_.slots;
-    for (const NodeId node : plan.faulty)
+    for (const NodeId node : plan.faulty) {
       BlameAround(node, {.kind = OpenCause::Kind::kEarlierError});
+    }
     for (int binding = 0; binding < std::ssize(plan.bound); ++binding) {
       if (OpenPortsOf(binding).empty()) continue;
       for (const NodeId node : plan.bound[binding].nodes) {
@@ -184,16 +194,25 @@ class ConcreteTypeChecker {
     }
   }
 
+  OpenExplanation ExplainOpenPorts(int binding) const {
+    const SlotSpec& slot = compilation_.spec.slots[binding];
+    const std::vector<std::string_view> ports = OpenPortsOf(binding);
+    const auto given = slot.storage.find(std::string(ports.front()));
+    const std::string_view open =
+        given == slot.storage.end() ? std::string_view("tensor") : given->second;
+    const TypeId example = ExampleLeafOf(compilation_.lattice, open);
+    return {fmt::format("nothing settles {} {} of {}", ports.size() == 1 ? "port" : "ports",
+                        QuotedNames(ports), NameBinding(slot)),
+            example
+                ? fmt::format(R"(give the slot a concrete type, as in "storage": {{"{}": "{}"}})",
+                              ports.front(), compilation_.lattice[example].id)
+                : fmt::format("declare a concrete type below `{}` under `types`", open)};
+  }
+
   OpenExplanation Explain(const OpenCause& cause) const {
     switch (cause.kind) {
-      case OpenCause::Kind::kOpenPort: {
-        const std::vector<std::string_view> ports = OpenPortsOf(cause.binding);
-        return {
-            fmt::format("nothing settles {} {} of {}", ports.size() == 1 ? "port" : "ports",
-                        QuotedNames(ports), NameBinding(compilation_.spec.slots[cause.binding])),
-            fmt::format(R"(give the slot a concrete type, as in "storage": {{"{}": "tensor.f32"}})",
-                        ports.front())};
-      }
+      case OpenCause::Kind::kOpenPort:
+        return ExplainOpenPorts(cause.binding);
       case OpenCause::Kind::kUnknownDenotation:
         return {fmt::format("no type has the denotation `{}`",
                             dialect::UnknownDenotation(model_, compilation_.lattice, cause.value)),
@@ -219,13 +238,11 @@ class ConcreteTypeChecker {
     if (cause.kind == OpenCause::Kind::kEarlierError) return;
     const OpenExplanation why = Explain(cause);
     findings.ReportOnce(checks::kUnresolvedType, why.reason, [&] {
-      const Value& open = model_.values[value];
-      const std::string message =
-          fmt::format("`{}` ends at the abstract type `{}`: {}", open.name,
-                      compilation_.lattice[solution_.values[value].type].id, why.reason);
-      const std::string help = why.help + ", or pass --permissive";
-      if (open.producer) return DiagnosticAt(model_, open.producer, message, help);
-      return Diagnostic{.message = message, .place = PlaceOf(model_, value), .help = help};
+      return TypedDiagnosticAt(
+          compilation_, value,
+          fmt::format("`{}` ends at the abstract type `{}`: {}", model_.values[value].name,
+                      compilation_.lattice[solution_.values[value].type].id, why.reason),
+          why.help + ", or pass --permissive");
     });
   }
 

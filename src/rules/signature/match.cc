@@ -194,8 +194,9 @@ class SignatureMatch {
   // One that does not is reported as a false declaration, after solving.
   bool FitsDeclaration(int output) const {
     const DeclaredType* declared = context_.model().values[context_.ValueAt(Out(output))].declared;
-    return declared != nullptr && declared->form.plain() &&
-           context_.Types(Out(output)).Contains(TensorType(declared->element));
+    if (declared == nullptr || !declared->form.plain()) return false;
+    const TypeSet types = context_.Types(Out(output));
+    return types.Contains(TensorType(declared->element)) || NeedsCarrier(context_.lattice(), types);
   }
 
   // Nothing is known of when they run, or on what.

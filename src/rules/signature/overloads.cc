@@ -33,6 +33,7 @@ struct OverloadFit {
 
 std::vector<Port> PortsOfNode(const RuleContext& context) {
   std::vector<Port> ports;
+  ports.reserve(context.input_count() + context.output_count());
   for (int i = 0; i < context.input_count(); ++i) ports.push_back(In(i));
   for (int i = 0; i < context.output_count(); ++i) ports.push_back(Out(i));
   std::erase_if(ports, [&](Port port) { return !context.Has(port); });
@@ -156,12 +157,20 @@ class OverloadChoice {
   std::vector<std::pair<const Overload*, std::string>> refusals_;
 };
 
+bool RefusesOperands(const Check& check) {
+  return &check == &checks::kTypeNotAllowed || &check == &checks::kTypeMismatch ||
+         &check == &checks::kRankMismatch || &check == &checks::kShapeMismatch;
+}
+
 // With nothing to choose from, a failure keeps its own check and the origins of its types.
 void ApplyOnlySignature(const Signature& signature, SignatureAuthor author, RuleContext& context) {
   try {
     ApplySignature(signature, author, context);
   } catch (Failure& failure) {
     failure.notes.push_back("its signature is " + DescribeSignature(signature, context.lattice()));
+    if (author == SignatureAuthor::kUser && RefusesOperands(*failure.check)) {
+      failure.help += "; if the op does take these operands, widen its entry under `ops`";
+    }
     throw;
   }
 }

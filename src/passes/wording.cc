@@ -1,4 +1,4 @@
-#include "passes/slots/wording.h"
+#include "passes/wording.h"
 
 #include <vector>
 

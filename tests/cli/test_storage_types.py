@@ -1,0 +1,101 @@
+"""Types that only a spec or a denotation can give, which ONNX text cannot express."""
+
+import json
+from pathlib import Path
+
+import onnx
+import pytest
+
+SLOTS = Path(__file__).resolve().parents[2] / "examples/slots"
+PREFIX = "ai.bytesandbrains."
+Q4 = {"id": "tensor.q4", "parent": "tensor", "denotation": "acme.q4"}
+PORTS = {"DataSource": ["sample"], "Backend": ["tensor"], "Codec": ["in", "out"]}
+
+
+@pytest.fixture
+def check(bbc, tmp_path):
+    """Gives the diagnostics of a model under a spec."""
+
+    def run(model, spec):
+        onnx.save(model, tmp_path / "model.onnx")
+        (tmp_path / "spec.json").write_text(json.dumps(spec))
+        result = bbc("check", "model.onnx", "--bindings", "spec.json", "--format", "json")
+        return json.loads(result.stdout)["diagnostics"]
+
+    return run
+
+
+@pytest.fixture
+def program():
+    return onnx.load(SLOTS / "model.onnx")
+
+
+def slots_with(**ports):
+    """The example's f32 slots, with other types for some ports."""
+    slots = json.loads((SLOTS / "f32.json").read_text())["slots"]
+    for slot in slots:
+        slot["storage"] |= {port: ports[port] for port in PORTS[slot["role"]] if port in ports}
+    return slots
+
+
+def parse(graph):
+    return onnx.parser.parse_model(
+        f'<ir_version: 10, opset_import: ["" : 21, "acme" : 1, "{PREFIX}role.codec" : 1]>{graph}'
+    )
+
+
+def test_slots_that_disagree_are_mended_in_the_spec(check, program):
+    (error,) = check(program, {"slots": slots_with(sample="tensor.f16")})
+    assert error["name"] == "type-mismatch"
+    assert "give both ports one `storage` type" in error["help"]
+
+
+def test_a_storage_type_that_an_op_refuses_is_mended_in_the_spec(check, program):
+    slots = slots_with(**dict.fromkeys(["sample", "tensor", "in"], "tensor.bool"))
+    (error,) = check(program, {"slots": slots})
+    assert error["name"] == "type-not-allowed"
+    assert "change that port's `storage` type" in error["help"]
+
+
+def test_an_entry_widens_a_method(check, program):
+    spec = {"slots": slots_with(**{"in": "tensor.f16"})}
+    assert [error["name"] for error in check(program, spec)] == ["type-mismatch"]
+    spec["ops"] = [{"domain": PREFIX + "role.codec", "name": "Encode", "signature": "(f32) -> u8"}]
+    assert check(program, spec) == []
+
+
+@pytest.mark.parametrize(
+    ("leaves", "advice"),
+    [(["q4", "q2"], '{"out": "q4"}'), ([], "declare a concrete type below `packed`")],
+)
+def test_an_abstract_port_is_offered_one_of_its_own_leaves(check, program, leaves, advice):
+    types = [{"id": "packed", "kind": "abstract"}]
+    types += [{"id": leaf, "parent": "packed"} for leaf in leaves]
+    (error,) = check(program, {"slots": slots_with(out="packed"), "types": types})
+    assert error["name"] == "unresolved-type"
+    assert advice in error["help"]
+
+
+def test_a_declared_element_type_carries_a_storage_type(check):
+    model = parse(f"g (float[N] x) => (uint8[N] y) {{ y = {PREFIX}role.codec.Encode(x) }}")
+    for key, value in {
+        "required_trait": "CodecRuntime",
+        "slot_id": "0",
+        "codec.port": "out",
+    }.items():
+        model.graph.node[0].metadata_props.add(key=PREFIX + key, value=value)
+    codec = {"name": "codec", "role": "Codec", "storage": {"in": "tensor.f32", "out": "tensor.q4"}}
+    assert check(model, {"slots": [codec], "types": [Q4]}) == []
+
+
+def test_a_denotation_gives_an_input_or_a_weight_a_custom_type(check):
+    model = parse("g (uint8[2] x) => (y) <uint8[2] w = {1, 2}> { y = acme.Dot(x, w) }")
+    entry = {"domain": "acme", "name": "Dot", "signature": "(q4[k], q4[k]) -> f32[]"}
+    spec = {"types": [Q4], "ops": [entry]}
+    model.graph.value_info.append(
+        onnx.helper.make_tensor_value_info("w", onnx.TensorProto.UINT8, [2])
+    )
+    for value in [model.graph.input[0], model.graph.value_info[-1]]:
+        assert [error["name"] for error in check(model, spec)] == ["type-not-allowed"]
+        value.type.denotation = "acme.q4"
+    assert check(model, spec) == []

@@ -3,7 +3,7 @@
 #include "passes/lints/lints.h"
 #include "passes/slots/constants.h"
 #include "passes/target/target.h"
-#include "passes/validate/slot_checks.h"
+#include "passes/validate/checks.h"
 
 namespace bbc::core {
 

@@ -100,6 +100,11 @@ TypeSet TypesOfWeight(const Solver& solver, ValueId weight, ElementType element)
   return DenotedOr(element, solver.lattice, solver.model.values[weight].declared);
 }
 
+// ONNX can declare none of these types, so a declared element type only says what carries them.
+bool NeedsCarrier(const Lattice& lattice, const TypeSet& types) {
+  return NonOnnxTypesAmong(lattice, types) == types;
+}
+
 TypeSet TypesOfInput(const Solver& solver, ValueId input) {
   const Lattice& lattice = solver.lattice;
   if (const auto given = solver.problem.inputs.find(input); given != solver.problem.inputs.end()) {
@@ -161,10 +166,6 @@ TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types) {
     if (types.Contains(type) && ElementOf(type) == ElementType::kUndefined) custom.Insert(type);
   }
   return custom;
-}
-
-bool NeedsCarrier(const Lattice& lattice, const TypeSet& types) {
-  return NonOnnxTypesAmong(lattice, types) == types;
 }
 
 bool IsCustomTensor(const Lattice& lattice, TypeId type) {
@@ -229,8 +230,9 @@ void AdoptDeclaration(RuleContext& context, int output) {
   if (!value || context.frame().body != solver.model.main) return;
   const DeclaredType* declared = solver.model.values[value].declared;
   if (declared == nullptr || declared->element == ElementType::kUndefined) return;
-  if (!NeedsCarrier(solver.lattice, context.Types(Out(output)))) {
-    const TypeSet types = DenotedOr(declared->element, solver.lattice, declared);
+  const TypeSet types = DenotedOr(declared->element, solver.lattice, declared);
+  // Any other declaration is a carrier or is false, which CheckDeclaredTypes tells apart.
+  if (!(context.Types(Out(output)) & types).empty()) {
     context.Equate(Out(output), solver.types.New(types, {.value = value}));
   }
   Fact fact{.form = declared->form};

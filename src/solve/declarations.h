@@ -7,8 +7,6 @@
 namespace bbc::core {
 
 TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types);
-// ONNX can declare none of these types, so a declared element type only says what carries them.
-bool NeedsCarrier(const Lattice& lattice, const TypeSet& types);
 // A leaf below `tensor` that is none of ONNX's element types. A model holds it in one of those.
 bool IsCustomTensor(const Lattice& lattice, TypeId type);
 

@@ -16,6 +16,7 @@ namespace {
 // Each error is traced, so a trace must not grow with the model.
 constexpr int kMaxTraceSteps = 2000;
 constexpr int kMaxTracedOperands = 3;
+constexpr std::size_t kMaxScoredInputs = 16;
 constexpr std::size_t kMaxNamedSteps = 3;
 constexpr std::size_t kMaxNamedLimits = 3;
 constexpr std::int64_t kMaxShownSizes = 8;
@@ -37,7 +38,8 @@ Trail WalkBack(const Model& model, const Frame& start, ValueId value,
     if (producer) {
       int best = 0;
       const std::span<const ValueId> inputs = model.nodes[producer].inputs;
-      for (const ValueId input : inputs.first(std::min<std::size_t>(inputs.size(), 16))) {
+      for (const ValueId input :
+           inputs.first(std::min<std::size_t>(inputs.size(), kMaxScoredInputs))) {
         const int merit = input ? score(*trail.frame, producer, input) : 0;
         if (merit > best) std::tie(best, next) = std::pair(merit, input);
       }

@@ -55,7 +55,7 @@ std::string HelpFor(const RuleContext& context, const Failure& failure) {
            "Cast";
   }
   return fmt::format(
-      "change that port's `storage` type in the spec, or give {} a value of the type that it takes",
+      "give {} a value of the type that it takes, or change that port's `storage` type in the spec",
       context.op().name);
 }
 

@@ -76,16 +76,16 @@ def test_an_abstract_port_is_offered_one_of_its_own_leaves(check, program, leave
     assert advice in error["help"]
 
 
-def test_a_declared_element_type_carries_a_storage_type(check):
+@pytest.mark.parametrize(
+    ("storage", "expected"), [("tensor.q4", []), ("tensor.i8", ["declared-type-mismatch"])]
+)
+def test_a_declared_element_type_carries_only_a_custom_storage_type(check, storage, expected):
     model = parse(f"g (float[N] x) => (uint8[N] y) {{ y = {PREFIX}role.codec.Encode(x) }}")
-    for key, value in {
-        "required_trait": "CodecRuntime",
-        "slot_id": "0",
-        "codec.port": "out",
-    }.items():
+    metadata = {"required_trait": "CodecRuntime", "slot_id": "0", "codec.port": "out"}
+    for key, value in metadata.items():
         model.graph.node[0].metadata_props.add(key=PREFIX + key, value=value)
-    codec = {"name": "codec", "role": "Codec", "storage": {"in": "tensor.f32", "out": "tensor.q4"}}
-    assert check(model, {"slots": [codec], "types": [Q4]}) == []
+    codec = {"name": "codec", "role": "Codec", "storage": {"in": "tensor.f32", "out": storage}}
+    assert [error["name"] for error in check(model, {"slots": [codec], "types": [Q4]})] == expected
 
 
 def test_a_denotation_gives_an_input_or_a_weight_a_custom_type(check):

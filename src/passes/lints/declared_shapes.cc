@@ -170,9 +170,9 @@ class DeclaredShapeLinter {
 }  // namespace
 
 void LintDeclaredShapes(const Compilation& compilation, Findings& findings) {
-  const auto replaces_shape = [](const auto& input) { return input.second.shape.has_value(); };
+  const auto replaces_shape = [](const auto& input) { return input.second.replaces_shape; };
   if (compilation.model.is_recording()) return;
-  if (std::ranges::any_of(compilation.spec.inputs, replaces_shape)) return;
+  if (std::ranges::any_of(compilation.problem.inputs, replaces_shape)) return;
   if (FailsAtBoundSizes(findings)) return;
   DeclaredShapeLinter linter(compilation, findings);
   for (const ValueId value : compilation.model.values.ids()) linter.Check(value);

@@ -16,7 +16,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/dialect.h"
-#include "passes/validate/slot_checks.h"
+#include "passes/validate/checks.h"
 #include "passes/wording.h"
 
 namespace bbc::core {

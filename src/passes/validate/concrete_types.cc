@@ -14,7 +14,7 @@
 #include "ir/locate.h"
 #include "passes/slots/dialect.h"
 #include "passes/typed_diagnostic.h"
-#include "passes/validate/slot_checks.h"
+#include "passes/validate/checks.h"
 #include "passes/wording.h"
 
 namespace bbc::core {

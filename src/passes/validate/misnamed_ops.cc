@@ -9,7 +9,7 @@
 #include "diag/checks/slots.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "passes/validate/slot_checks.h"
+#include "passes/validate/checks.h"
 
 namespace bbc::core {
 namespace {

@@ -5,7 +5,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "passes/slots/dialect.h"
-#include "passes/validate/slot_checks.h"
+#include "passes/validate/checks.h"
 
 namespace bbc::core {
 namespace {

@@ -186,17 +186,15 @@ class SignatureMatch {
     }
     context_.GiveUp("its signature gives no shape");
     context_.SetOutput(output, {.form = TakesAnything(pattern) ? Form::Unknown() : Form()});
-    if (TakesAnything(pattern) || (author_ == SignatureAuthor::kUser && FitsDeclaration(output))) {
+    if (TakesAnything(pattern) || (author_ == SignatureAuthor::kUser && IsDeclaredPlain(output))) {
       AdoptDeclaration(context_, output);
     }
   }
 
-  // One that does not is reported as a false declaration, after solving.
-  bool FitsDeclaration(int output) const {
+  // A container is reported as a false declaration, after solving.
+  bool IsDeclaredPlain(int output) const {
     const DeclaredType* declared = context_.model().values[context_.ValueAt(Out(output))].declared;
-    if (declared == nullptr || !declared->form.plain()) return false;
-    const TypeSet types = context_.Types(Out(output));
-    return types.Contains(TensorType(declared->element)) || NeedsCarrier(context_.lattice(), types);
+    return declared != nullptr && declared->form.plain();
   }
 
   // Nothing is known of when they run, or on what.

@@ -20,6 +20,7 @@ dependencies:
   - gmock=1.17.0
   - benchmark=1.9.5
   - python=3.11
+  - pip=26.2.1
   - onnx=1.22.0
   - onnxruntime=1.26.0=*cpu*
   - numpy=2.4.6

@@ -58,6 +58,7 @@ std::string SuggestName(std::string_view name, std::span<const std::string_view>
   if (const auto nearest = NearestName(name, candidates)) {
     return fmt::format("did you mean `{}`?", *nearest);
   }
+  if (candidates.size() == 1) return fmt::format("the only choice is `{}`", candidates.front());
   std::vector<std::string> quoted;
   quoted.reserve(candidates.size());
   for (const std::string_view candidate : candidates) {

@@ -12,7 +12,7 @@ namespace bbc::core {
 std::optional<std::string_view> NearestName(std::string_view name,
                                             std::span<const std::string_view> candidates);
 
-// "did you mean `x`?" if a candidate is close, else "choose from `a`, `b` or `c`"; empty if none.
+// "did you mean `x`?" if a candidate is close, else a list of them; empty if there are none.
 std::string SuggestName(std::string_view name, std::span<const std::string_view> candidates);
 
 // "a, b or c" for the conjunction "or". A long list is cut short, with a count of the rest.

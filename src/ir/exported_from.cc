@@ -53,8 +53,10 @@ std::optional<ExportedFrom> FromTracerDoc(std::string_view doc) {
 std::string_view InnermostModule(std::string_view scopes) {
   const std::vector<std::string_view> parts = absl::StrSplit(scopes, '/');
   if (parts.size() < 2) return "";
-  const std::string_view module = parts[parts.size() - 2];
-  return module.substr(0, module.find(": "));
+  const std::string_view scope = parts[parts.size() - 2];
+  const std::string_view module = scope.substr(0, scope.find(": "));
+  // PyTorch's name for the place of the nodes that its own passes add.
+  return module == "_empty_nn_module_stack_from_metadata_hook" ? "" : module;
 }
 
 }  // namespace

@@ -194,7 +194,9 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
   } catch (const std::system_error& error) {
     RefuseFile(checks::kCannotRead, path,
                {fmt::format("cannot open `{}`: {}", path.string(), ReasonOf(error.code())),
-                "give the path of a model file that you may read"},
+                error.code() == std::errc::is_a_directory
+                    ? "name one model; `bbc check` takes folders"
+                    : "give the path of a model file that you may read"},
                findings);
     return nullptr;
   }

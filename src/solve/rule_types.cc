@@ -4,6 +4,7 @@
 #include "fmt/format.h"
 #include "solve/rule.h"
 #include "solve/solver.h"
+#include "solve/declarations.h"
 
 namespace bbc::core {
 namespace {
@@ -12,16 +13,23 @@ std::string_view NameAt(const RuleContext& context, Port port) {
   return context.model().values[context.ValueAt(port)].name;
 }
 
-// A Cast helps only between two of ONNX's own types.
 std::string ConversionHelp(const RuleContext& context, Port port, const TypeSet& wanted) {
+  const Lattice& lattice = context.lattice();
+  const Value& value = context.model().values[context.ValueAt(port)];
   const TypeId leaf = wanted.only();
-  const bool castable = !port.output && context.ElementTypeOf(port) != ElementType::kUndefined &&
-                        !context.model().is_recording() &&
-                        (!leaf || ElementOf(leaf) != ElementType::kUndefined);
-  if (!castable) return "change one of the two where it comes from, or convert between them";
-  return fmt::format("insert a Cast of `{}`{}, or change its type where it comes from",
-                     NameAt(context, port),
-                     leaf ? fmt::format(" to {}", context.lattice().ShortName(leaf)) : "");
+  const bool is_onnx_operand = !port.output && !context.model().is_recording() &&
+                               context.ElementTypeOf(port) != ElementType::kUndefined;
+  // A Cast helps only between two of ONNX's own types.
+  if (is_onnx_operand && (!leaf || ElementOf(leaf) != ElementType::kUndefined)) {
+    return fmt::format("insert a Cast of `{}`{}, or change its type where it comes from", value.name,
+                       leaf ? fmt::format(" to {}", lattice.ShortName(leaf)) : "");
+  }
+  const bool is_bindable = !value.producer && context.frame().body == context.model().main;
+  if (is_onnx_operand && is_bindable && IsCustomTensor(lattice, leaf)) {
+    return fmt::format(R"(to say that `{0}` holds that type, write "{0}": "{1}" under `inputs` in spec.json)",
+                       value.name, lattice[leaf].id);
+  }
+  return fmt::format("change the type of `{}` where it comes from", value.name);
 }
 
 }  // namespace

@@ -117,6 +117,7 @@ void RequireAttributeKind(const Attribute& attribute, AttributeKind kind) {
 void RequireCount(const RuleContext& context, std::string_view noun, int count, int min, int max) {
   if (count >= min && count <= max) return;
   std::string wanted = fmt::format("{} to {}", min, Counted(max, noun));
+  if (min == 0) wanted = "at most " + Counted(max, noun);
   if (min == max) wanted = Counted(min, noun);
   if (max == std::numeric_limits<int>::max()) wanted = "at least " + Counted(min, noun);
   std::vector<std::string> names;

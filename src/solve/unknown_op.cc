@@ -7,8 +7,32 @@
 #include "solve/regions.h"
 #include "solve/report.h"
 #include "solve/solver.h"
+#include "base/text.h"
 
 namespace bbc::core {
+namespace {
+
+constexpr std::size_t kMaxOpsWithSuggestions = 64;
+constexpr std::string_view kContribDomain = "com.microsoft";
+
+std::string HelpForUnknownOp(const Solver& solver, const Op& op) {
+  constexpr std::string_view kDescribe =
+      "describe it under `ops` in spec.json: `bbc init` prints an entry to start from";
+  if (solver.solution.unknown_ops.size() > kMaxOpsWithSuggestions) return std::string(kDescribe);
+  if (op.domain.empty() && solver.rules.HasOwnRule(kContribDomain, op.name)) {
+    return fmt::format("set its domain to `{}`, or {}", kContribDomain, kDescribe);
+  }
+  const auto known = solver.rules.OwnOps();
+  std::vector<std::string_view> names;
+  for (const auto& [domain, name] : known) {
+    if (domain == op.domain && name != op.name) names.emplace_back(name);
+  }
+  const auto nearest = NearestName(op.name, names);
+  return nearest ? fmt::format("did you mean `{}`? If not, {}", *nearest, kDescribe)
+                 : std::string(kDescribe);
+}
+
+}  // namespace
 
 void SolveUnknownOp(RuleContext& context) {
   Solver& solver = context.solver();
@@ -19,7 +43,7 @@ void SolveUnknownOp(RuleContext& context) {
       solver.solution.unknown_ops.push_back(context.node().op);
       return DiagnosticInFrame(
           context, fmt::format("there is no rule for `{}`, so its results are not checked", name),
-          "describe it under `ops` in spec.json: `bbc init` prints an entry to start from");
+          HelpForUnknownOp(solver, context.op()));
     });
   }
   for (const Attribute& attribute : context.node().attributes) {

@@ -20,6 +20,7 @@ TEST(NearestName, FindsSwapsExtraLettersAndCase) {
 TEST(SuggestName, ListsTheChoicesWhenNoneIsClose) {
   EXPECT_EQ(SuggestName("bacth", kKeys), "did you mean `batch`?");
   EXPECT_EQ(SuggestName("height", kKeys), "choose from `batch`, `sequence` or `dims`");
+  EXPECT_EQ(SuggestName("height", std::span(kKeys).first(1)), "the only choice is `batch`");
 }
 
 TEST(JoinWords, CutsALongListShort) {

@@ -99,3 +99,32 @@ def test_a_denotation_gives_an_input_or_a_weight_a_custom_type(check):
         assert [error["name"] for error in check(model, spec)] == ["type-not-allowed"]
         value.type.denotation = "acme.q4"
     assert check(model, spec) == []
+
+
+def written_types(bbc, folder):
+    """The element type and denotation of each value, in the artifact of the last checked model."""
+    assert bbc("compile", "model.onnx", "--bindings", "spec.json").returncode == 0
+    model = onnx.load(folder / "model.typed.onnx")
+    values = [*model.graph.value_info, *model.graph.output]
+    values += [value for function in model.functions for value in function.value_info]
+    return {v.name: (v.type.tensor_type.elem_type, v.type.denotation) for v in values}
+
+
+def test_the_artifact_keeps_each_carrier(bbc, check, tmp_path):
+    model = parse("g () => (int64 y) { y = acme.Open(w) }")
+    model.graph.initializer.append(onnx.helper.make_tensor("w", onnx.TensorProto.UINT8, [1], [7]))
+    entry = {"domain": "acme", "name": "Open", "signature": "(q4) -> handle"}
+    spec = {"types": [Q4, {"id": "handle"}], "inputs": {"w": "tensor.q4"}, "ops": [entry]}
+    assert check(model, spec) == []
+    assert written_types(bbc, tmp_path) == {
+        "w": (onnx.TensorProto.UINT8, "acme.q4"),
+        "y": (onnx.TensorProto.INT64, "handle"),
+    }
+
+
+def test_a_recorded_placeholder_is_no_carrier(bbc, check, program, tmp_path):
+    placeholder = onnx.helper.make_tensor_value_info("features", onnx.TensorProto.FLOAT, [])
+    program.functions[0].value_info.append(placeholder)
+    slots = slots_with(sample="tensor.q4", tensor="tensor.q4")
+    assert check(program, {"slots": slots, "types": [Q4]}) == []
+    assert written_types(bbc, tmp_path)["features"] == (onnx.TensorProto.UNDEFINED, "acme.q4")

@@ -54,6 +54,12 @@ def test_a_missing_file_is_named(bbc, write, command, files):
     assert re.search(r"error\[cannot-read\].*gone\.", result.stderr)
 
 
+def test_only_check_takes_a_folder(bbc):
+    result = bbc("inspect", ".")
+    assert result.returncode == 2
+    assert "`bbc check` takes folders" in result.stderr
+
+
 def test_output_that_is_lost_is_a_failure(bbc):
     with Path("/dev/full").open("w") as full:
         result = bbc("rules", stdout=full)

@@ -95,6 +95,12 @@ std::string EncodeKind(Form form, std::string_view tensor, std::string_view old_
   return BytesField(tag, payload);
 }
 
+// The element type in which the model holds a value of a type that ONNX does not have, if any.
+ElementType CarrierOf(const Model& model, const Fact& fact, const DecodedType& declared) {
+  if (model.is_recording()) return ElementType::kUndefined;  // The recorder's f32 is a placeholder.
+  return fact.stored ? model.tensors[fact.stored].element : declared.type.element;
+}
+
 }  // namespace
 
 TypeWriter::TypeWriter(const Emission& emission)
@@ -132,16 +138,16 @@ std::string TypeWriter::Encode(ValueId value, std::string_view old_type) const {
   const ElementType element = ElementOf(solved.type);
   const bool is_tensor = lattice.IsSubtype(solved.type, lattice.Find("tensor"));
   // Only a denotation can name a type that ONNX does not have.
-  const bool denoted = denoted_[value] || (element == ElementType::kUndefined && !node.abstract);
+  const bool is_custom = element == ElementType::kUndefined && !node.abstract;
+  const bool denoted = denoted_[value] || is_custom;
   if (!denoted && (node.abstract || !fact.form.known())) return {};
 
   const DecodedType old = DecodeType(old_type);
   std::string type;
-  if (is_tensor) {
+  const ElementType carrier = is_custom ? CarrierOf(emission_.model, fact, old) : ElementType::kUndefined;
+  if (is_tensor || carrier != ElementType::kUndefined) {
     std::string tensor;
-    const bool keeps_carrier = element == ElementType::kUndefined && !node.abstract;
-    PutInteger(tensor, tags::kTensorTypeElement,
-               static_cast<std::uint64_t>(keeps_carrier ? old.type.element : element));
+    PutInteger(tensor, tags::kTensorTypeElement, static_cast<std::uint64_t>(is_custom ? carrier : element));
     if (fact.shape.ranked()) {
       PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(fact.shape, old.encoded_shape));
     } else if (old.dims && !emission_.model.is_recording()) {

@@ -69,6 +69,8 @@ class BBC_API NodeContext {
   void RequireInputType(int input, const std::vector<std::string>& types);
   void SetOutputType(int output, std::string_view type);
   void RequireSameType(int input, int other_input);
+  // An input that is a sequence, optional or map makes the output one too. The types and shapes of
+  // such a port are those of the tensors inside.
   void CopyType(int input, int output);
 
   // Nothing if the rank is unknown.

@@ -1,5 +1,7 @@
 #include "bbc/artifact.h"
 
+#include <map>
+#include <string>
 #include <utility>
 
 #include "diag/checks/driver.h"
@@ -17,37 +19,41 @@ namespace bbc {
 namespace core {
 namespace {
 
-void RestoreArtifact(ModelState& state, Findings& findings) {
+using Levels = std::map<std::string, Level>;
+
+// Gives the levels that the artifact was compiled with.
+Levels RestoreArtifact(ModelState& state, Findings& findings) {
   const Model& model = *state.model;
   const std::optional<ArtifactRecord> record = ReadRecord(model, findings);
-  if (findings.has_errors()) return;
+  if (findings.has_errors()) return {};
   if (!record) {
     findings.Report(checks::kNotAnArtifact, {.message = "bbc has not compiled this model",
                                              .place = {.file = model.file},
                                              .help = "load the file that `bbc compile` writes"});
-    return;
+    return {};
   }
 
   ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
-  CompilerOptions options{.permissive = record->permissive};
-  options.bindings.spec = StoredSpec(*record, model, findings);
+  const Spec stored = StoredSpec(*record, model, findings);
+  // Only the types matter here. The rest may name diagnostics or ops of a later release.
+  CompilerOptions options;
+  options.bindings.spec.types = stored.types;
   state.setup = BuildSetup(options, findings);
   Compilation compilation = StartCompilation(model, *state.setup);
   compilation.solution = RestoreSolution(model, state.setup->lattice, *record, findings);
   if (!findings.has_errors()) state.compilation.emplace(std::move(compilation));
+  return stored.rules;
 }
 
-std::shared_ptr<ModelState> LoadArtifact(
-    absl::FunctionRef<std::unique_ptr<Model>(Findings&)> load) {
+std::shared_ptr<ModelState> LoadArtifact(ModelLoader load) {
   auto state = TryMakeShared<ModelState>();
   if (!state) return nullptr;
+  Levels levels;
   state->log.Run([&](Findings& findings) {
     state->model = load(findings);
-    if (state->model) RestoreArtifact(*state, findings);
+    if (state->model) levels = RestoreArtifact(*state, findings);
   });
-  if (state->setup) {
-    state->log.Run([&](Findings&) { ApplyLevels(state->setup->spec.rules, state->log.entries()); });
-  }
+  state->log.Run([&](Findings&) { ApplyLevels(levels, state->log.entries()); });
   return state;
 }
 

@@ -1,3 +1,4 @@
+#include <string>
 #include <utility>
 
 #include "bbc/compiler.h"
@@ -12,14 +13,10 @@ namespace {
 
 using core::CompilerOptions;
 
-std::string RegistryDomain(std::string_view domain) {
-  return std::string(domain == "ai.onnx" ? "" : domain);
-}
-
 void AddRulePatch(CompilerOptions& options, std::string_view domain, std::string_view op,
                   core::RulePatch patch) {
   options.rule_changes.emplace_back(
-      [domain = RegistryDomain(domain), op = std::string(op),
+      [domain = std::string(domain), op = std::string(op),
        patch = std::move(patch)](core::RuleRegistry& rules) { rules.Patch(domain, op, patch); });
 }
 
@@ -65,7 +62,7 @@ CompilerBuilder& CompilerBuilder::MarkValuePreserving(std::string_view domain,
                                                       std::string_view op) {
   return Edit([&](CompilerOptions& options) {
     options.rule_changes.emplace_back(
-        [domain = RegistryDomain(domain), op = std::string(op)](core::RuleRegistry& rules) {
+        [domain = std::string(domain), op = std::string(op)](core::RuleRegistry& rules) {
           rules.MarkValuePreserving(domain, op);
         });
   });

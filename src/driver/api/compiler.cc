@@ -21,8 +21,6 @@ namespace bbc {
 namespace core {
 namespace {
 
-using ModelLoader = absl::FunctionRef<std::unique_ptr<Model>(Findings&)>;
-
 // Lets the bindings that an artifact holds apply where the compiler's own are silent.
 std::shared_ptr<const Setup> SetupForArtifact(CompilerOptions options, const ArtifactRecord& record,
                                               const Model& model, Findings& findings) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "absl/functional/function_ref.h"
 #include "bbc/compiler.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/setup.h"
@@ -15,6 +16,8 @@
 #include "passes/compilation.h"
 
 namespace bbc::core {
+
+using ModelLoader = absl::FunctionRef<std::unique_ptr<Model>(Findings&)>;
 
 // What stands behind a Result or an Artifact.
 struct ModelState {

@@ -101,7 +101,13 @@ void NodeContext::RequireSameType(int input, int other_input) {
 }
 
 void NodeContext::CopyType(int input, int output) {
-  bridge_.Try([&](RuleContext& context) { context.Equate(core::In(input), core::Out(output)); });
+  bridge_.Try([&](RuleContext& context) {
+    context.Equate(core::In(input), core::Out(output));
+    const core::Form form = context.Input(input).form;
+    if (form.known() && form != context.Output(output).form) {
+      context.SetOutput(output, {.shape = context.Output(output).shape, .form = form});
+    }
+  });
 }
 
 std::optional<Shape> NodeContext::InputShape(int input) const {
@@ -125,7 +131,8 @@ void NodeContext::SetOutputShape(int output, const Shape& shape) {
       dims.push_back(RuleBridge::ToDim(size));
       RequireDimAtMost(context, 0, dims.back(), "no size is negative");
     }
-    context.SetShape(output, std::move(dims));
+    const core::Form form = context.Output(output).form;
+    context.SetOutput(output, {.shape = std::move(dims), .form = form.known() ? form : core::Form()});
   });
 }
 

@@ -12,6 +12,17 @@ ArtifactRecord::ValueName RecordedName(const Model& model, const Value& value) {
           .value = std::string(value.name)};
 }
 
+bool VouchesForShape(const Compilation& compilation, ValueId id) {
+  const Solution& solution = compilation.solution;
+  const SolvedValue& solved = solution.values[id];
+  if (solved.fact == nullptr || !solved.fact->shape.ranked() || solved.unreached) return false;
+  // Without a concrete type, the declaration is left as it was. That is the source of the shape
+  // only for an input, and for the result of an op with no rule.
+  const NodeId producer = compilation.model.values[id].producer;
+  return !compilation.lattice[solved.type].abstract || !producer ||
+         std::ranges::count(solution.unknown_ops, compilation.model.nodes[producer].op) > 0;
+}
+
 }  // namespace
 
 std::vector<ArtifactRecord::ValueName> DeclaredRanksOf(const Compilation& compilation,
@@ -21,9 +32,7 @@ std::vector<ArtifactRecord::ValueName> DeclaredRanksOf(const Compilation& compil
   std::set<ArtifactRecord::ValueName> names;
   for (const ValueId id : model.values.ids()) {
     const Value& value = model.values[id];
-    const SolvedValue& solved = compilation.solution.values[id];
-    if (value.declared == nullptr) continue;
-    if (solved.fact != nullptr && solved.fact->shape.ranked() && !solved.unreached) continue;
+    if (value.declared == nullptr || VouchesForShape(compilation, id)) continue;
     if (value.declared->shape || std::ranges::binary_search(earlier, RecordedName(model, value))) {
       names.insert(RecordedName(model, value));
     }

@@ -16,7 +16,7 @@ namespace {
 class SolutionRestorer {
  public:
   SolutionRestorer(const Model& model, const Lattice& lattice, Findings& findings)
-      : model_(model), lattice_(lattice), findings_(findings) {}
+      : model_(model), lattice_(lattice), tensor_(lattice.Find("tensor")), findings_(findings) {}
 
   Solution Run(const ArtifactRecord& record) && {
     for (const ArtifactRecord::InputDim& dim : record.input_dims) AddInputDim(dim);
@@ -80,10 +80,17 @@ class SolutionRestorer {
       for (const DeclaredDim& dim : *declared.shape) dims.push_back(Restored(dim));
       fact.shape = std::move(dims);
     }
-    const TypeId denoted =
-        declared.denotation.empty() ? TypeId() : lattice_.FindByDenotation(declared.denotation);
-    return {.type = denoted ? denoted : TensorType(declared.element),
-            .fact = solution_.facts->Intern(std::move(fact))};
+    return {.type = RestoredType(declared), .fact = solution_.facts->Intern(std::move(fact))};
+  }
+
+  // An abstract type has no denotation to overwrite the model's with, so one counts only if the
+  // structural type agrees.
+  TypeId RestoredType(const DeclaredType& declared) const {
+    const bool is_tensor = declared.form.known() && !declared.opaque;
+    const TypeId denoted = lattice_.FindByDenotation(declared.denotation);
+    if (denoted && lattice_.IsSubtype(denoted, tensor_) == is_tensor) return denoted;
+    if (!is_tensor) return kAnyType;
+    return declared.element == ElementType::kUndefined ? tensor_ : TensorType(declared.element);
   }
 
   // A formula over a size that bbc could not derive does not parse, and so is unknown.
@@ -96,6 +103,7 @@ class SolutionRestorer {
 
   const Model& model_;
   const Lattice& lattice_;
+  TypeId tensor_;
   Findings& findings_;
   ValueIndex names_;
   absl::flat_hash_map<std::string_view, Dim> formulas_;

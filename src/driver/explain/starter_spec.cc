@@ -13,6 +13,7 @@
 #include "absl/strings/ascii.h"
 #include "bindings/roles.h"
 #include "bindings/write_spec.h"
+#include "driver/explain/lineage.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "passes/slots/dialect.h"
@@ -140,12 +141,9 @@ void AddStarterOps(const Compilation& compilation, Spec& spec) {
 }
 
 std::vector<std::string> OpenDimNames(const Compilation& compilation) {
-  const auto& bound = compilation.spec.dims;
   std::vector<std::string> names;
   for (const InputDim& dim : compilation.solution.input_dims) {
-    if (dim.dim.constant() || bound.contains(dim.name) || bound.contains(dim.declared_name))
-      continue;
-    names.push_back(dim.name);
+    if (!dim.dim.constant() && BoundOf(compilation.spec, dim) == nullptr) names.push_back(dim.name);
   }
   return names;
 }

@@ -46,8 +46,9 @@ void AddSpecRules(const Spec& spec, const Lattice& lattice, RuleRegistry& regist
   for (const auto& [name, entries] : overloads) {
     std::vector<SignatureText> texts;
     texts.reserve(entries.size());
-    for (const OpSpec* op : entries)
+    for (const OpSpec* op : entries) {
       texts.push_back({.signature = op->signature, .where = &op->where});
+    }
     std::vector<SignatureMistake> mistakes;
     registry.Patch(name.first, name.second, SignaturePatch(texts, lattice, mistakes));
     for (SignatureMistake& mistake : mistakes) {

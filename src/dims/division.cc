@@ -35,6 +35,17 @@ Dim MergeNestedQuotient(Dim dividend, std::int64_t divisor) {
   return FloorDiv(Normalize(std::move(merged)), Dim(inner_divisor) * divisor);
 }
 
+// max(x//a, c)//k is max(x//(a*k), c//k), so that a chain of pools stays one formula.
+Dim MergeClampedQuotient(Dim dividend, std::int64_t divisor) {
+  const Atom* clamp = dividend.node()->atom();
+  if (clamp == nullptr || !clamp->is_extremum() || clamp->operands.size() != 2) return {};
+  const Atom* inner = clamp->operands[0].node()->atom();
+  if (inner == nullptr || !inner->constant_divisor() || !clamp->operands[1].constant()) return {};
+  const auto divided = [&](Dim operand) { return FloorDiv(operand + dividend.offset(), divisor); };
+  return (clamp->kind == AtomKind::kMin ? Min : Max)(divided(clamp->operands[0]),
+                                                     divided(clamp->operands[1]));
+}
+
 // The stored dividend has an offset in [0, divisor). Where its residue makes several offsets give
 // the same quotient, one stands for all, and 0 if it can.
 Dim InternQuotient(Dim dividend, std::int64_t divisor) {
@@ -71,7 +82,8 @@ Dim DivideByPositive(Dim dividend, std::int64_t divisor) {
   if (IsNegated(dividend)) {
     return -FloorDiv(InternAsWritten(Polynomial(divisor - 1).Add(dividend, -1)), divisor);
   }
-  const Dim merged = MergeNestedQuotient(dividend, divisor);
+  Dim merged = MergeNestedQuotient(dividend, divisor);
+  if (!merged.known()) merged = MergeClampedQuotient(dividend, divisor);
   return merged.known() ? merged : InternQuotient(dividend, divisor);
 }
 

@@ -77,6 +77,14 @@ std::optional<bool> Evaluate(Cond condition, SymbolValues values);
 // false condition if it never does.
 std::vector<Cond> PlainestForm(Cond condition);
 
+struct Restated {
+  std::size_t source = 0;  // The index of the condition that it stems from.
+  Cond condition;
+};
+// Fewer and shorter conditions with the same conjunction, in the order of their sources:
+// `S <= 40 or B == 0` is `S <= 40` beside `B >= 1`.
+std::vector<Restated> PlainestTogether(DimEnv& env, std::span<const Cond> conditions);
+
 // Values within `ranges` at which `condition` is false and all of `given` hold. `ranges` has an
 // entry for each symbol, by index. Uses nothing that was learned. Any witness is real, and is as
 // near to the limit as could be found; the search may miss one.

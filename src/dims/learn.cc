@@ -26,8 +26,9 @@ class Learner {
 
   void Run(Cond condition) {
     pending_ = {condition};
-    for (std::size_t next = 0; next < pending_.size(); ++next) {
-      const Cond given = pending_[next];
+    std::size_t next = 0;
+    while (next < pending_.size()) {
+      const Cond given = pending_[next++];
       if (const CondNode* node = Simplify(given).node()) Record(*node);
       if (given.node() != nullptr) knowledge_.MarkTrue(given.node());
     }
@@ -53,6 +54,16 @@ class Learner {
     }
     if (condition.kind == CondKind::kEq) LearnDivisibility(condition);
     knowledge_.MarkTrue(&condition);
+    if (is_bound && condition.left->is_symbol()) DropExcludedCases(condition.outline.symbol->id);
+  }
+
+  // After `B >= 1`, the fact `S <= T or B == 0` says that `S <= T`.
+  void DropExcludedCases(SymbolId symbol) {
+    for (const CondNode* fact : knowledge_.FactsAbout(symbol)) {
+      if (fact->kind != CondKind::kOr || !fact->outline.several_symbols) continue;
+      const Cond rest = RebuildCondition(*fact);
+      if (SizeOf(rest) < fact->outline.size) pending_.push_back(rest);
+    }
   }
 
   void Narrow(const DimNode* primitive, const NodeKnowledge& more) {

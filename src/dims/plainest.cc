@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -15,10 +16,12 @@
 namespace bbc::core {
 namespace {
 
-// Each level of splitting on a min or max examines four cases.
-constexpr int kMaxExtremumSplits = 3;
+// Each level of splitting on a choice examines up to four cases.
+constexpr int kMaxChoiceSplits = 3;
 // Parts are compared with one another only in junctions up to this size.
 constexpr std::size_t kMaxComparedParts = 12;
+// Each way to factor the area of a window is tried.
+constexpr std::int64_t kMaxWindowArea = 4096;
 
 Cond MakePlain(Cond condition, int splits);
 
@@ -42,18 +45,25 @@ Cond SplitOnGuard(Cond guard, const CondNode& condition, int splits) {
   return Or(And(guard, yes), And(otherwise, no));
 }
 
-// The condition by cases on which operand its innermost min or max takes, if that is no longer.
-std::optional<Cond> RemoveExtremum(const CondNode& condition, int splits) {
-  const Atom* extremum = nullptr;
+// Conditions under which a min, max or broadcast is one known operand, and otherwise is not.
+std::vector<Cond> GuardsOf(const Atom& choice) {
+  const Dim a = choice.operands[0];
+  const Dim b = choice.operands[1];
+  if (choice.kind == AtomKind::kBroadcast) return {Eq(a, 1)};
+  // A tie may go to either case, and one way is often much the plainer.
+  return {Le(a, b), Ge(a, b)};
+}
+
+// The condition by cases on which operand its innermost choice takes, if that is no longer.
+std::optional<Cond> RemoveChoice(const CondNode& condition, int splits) {
+  const Atom* choice = nullptr;
   ForEachAtom(condition, [&](const Atom& atom) {
-    if (extremum == nullptr && atom.is_extremum()) extremum = &atom;
+    const bool chooses = atom.is_extremum() || atom.kind == AtomKind::kBroadcast;
+    if (choice == nullptr && chooses) choice = &atom;
   });
-  if (extremum == nullptr || splits == 0 || condition.outline.partial) return std::nullopt;
-  const Dim a = extremum->operands[0];
-  const Dim b = extremum->operands[1];
+  if (choice == nullptr || splits == 0 || condition.outline.partial) return std::nullopt;
   std::optional<Cond> best;
-  // A tie may go to either case, and one choice is often much the plainer.
-  for (const Cond guard : {Le(a, b), Ge(a, b)}) {
+  for (const Cond guard : GuardsOf(*choice)) {
     const Cond split = MakePlain(SplitOnGuard(guard, condition, splits - 1), 0);
     const int limit = best ? SizeOf(*best) - 1 : condition.outline.size;
     if (split.known() && SizeOf(split) <= limit) best = split;
@@ -133,6 +143,39 @@ Cond PlainJunction(const CondNode& junction, int splits) {
   return MakeJunction(junction.kind, parts);
 }
 
+// `a*b == 4*c*d` needs `a == 2*c` and `b == 2*d` if neither side can make up for the other, as
+// where an image is cut into windows.
+std::optional<Cond> SplitEqualAreas(const CondNode& equality) {
+  if (equality.kind != CondKind::kEq || equality.right != 0 || equality.left->terms.size() != 2) {
+    return std::nullopt;
+  }
+  const auto& terms = equality.left->terms;
+  const bool first_is_whole = terms[0].coefficient == 1;
+  const Term& whole = terms[first_is_whole ? 0 : 1];
+  const Term& windows = terms[first_is_whole ? 1 : 0];
+  const std::int64_t area = first_is_whole ? -windows.coefficient : windows.coefficient;
+  const auto is_area = [](const Term& term) {
+    return term.factors.size() == 2 && std::ranges::all_of(term.factors, [](const Atom* side) {
+             return RangeOf(side->dim()).low >= 1;
+           });
+  };
+  if (whole.coefficient != (first_is_whole ? 1 : -1) || area > kMaxWindowArea || !is_area(whole) ||
+      !is_area(windows)) {
+    return std::nullopt;
+  }
+  const bool aligned = whole.factors[0]->outline.symbol == windows.factors[0]->outline.symbol;
+  for (std::int64_t height = 1; height <= area; ++height) {
+    if (area % height != 0) continue;
+    const Dim rows = whole.factors[0]->dim() - (windows.factors[aligned ? 0 : 1]->dim() * height);
+    const Dim columns =
+        whole.factors[1]->dim() - (windows.factors[aligned ? 1 : 0]->dim() * (area / height));
+    if (And(Le(rows, 0), Le(columns, 0)).is_true() || And(Ge(rows, 0), Ge(columns, 0)).is_true()) {
+      return MakePlain(And(Eq(rows, 0), Eq(columns, 0)), 0);
+    }
+  }
+  return std::nullopt;
+}
+
 // A product of sizes is 1 only if each is.
 Cond PlainComparison(const CondNode& comparison) {
   const auto& terms = comparison.left->terms;
@@ -153,8 +196,9 @@ Cond MakePlain(Cond condition, int splits) {
   if (node == nullptr) return condition;
   std::optional<Cond> plain;
   if (node->outline.sole_symbol() != nullptr) plain = DescribeSoleSymbol(*node);
+  if (!plain) plain = SplitEqualAreas(*node);
   if (!plain) plain = DistributeBound(*node, splits);
-  if (!plain && node->kind != CondKind::kAnd) plain = RemoveExtremum(*node, splits);
+  if (!plain && node->kind != CondKind::kAnd) plain = RemoveChoice(*node, splits);
   if (!plain) plain = node->is_comparison() ? PlainComparison(*node) : PlainJunction(*node, splits);
   return plain->known() ? *plain : condition;
 }
@@ -162,7 +206,7 @@ Cond MakePlain(Cond condition, int splits) {
 }  // namespace
 
 std::vector<Cond> PlainestForm(Cond condition) {
-  const Cond plain = MakePlain(condition, kMaxExtremumSplits);
+  const Cond plain = MakePlain(condition, kMaxChoiceSplits);
   // Finding the form may have taken more than a proof can retrace, so the link is kept.
   if (const CondNode* node = condition.node(); node != nullptr && plain != condition) {
     Knowledge& knowledge = node->arena->knowledge();

@@ -229,8 +229,27 @@ std::optional<Phrase> FactoredPhrase(const Polynomial& polynomial) {
   return Phrase{text, Binds::kProduct};
 }
 
+struct ShiftedProduct {
+  Phrase product;
+  std::int64_t shift = 0;
+};
+
+// A product of sums but for a number: `(H - 2)*(W - 2) + 1`.
+std::optional<ShiftedProduct> AsShiftedProduct(const Polynomial& polynomial) {
+  if (polynomial.terms().empty() || polynomial.terms()[0].factors.size() < 2) return std::nullopt;
+  const Polynomial cofactor = polynomial.Collect(polynomial.terms()[0].factors[0]).first.Primitive();
+  const std::int64_t shift = polynomial.DivideWithRemainder(cofactor).second.constant_term();
+  std::optional<Phrase> product = FactoredPhrase(Polynomial(polynomial).Add(shift, -1));
+  if (!product) return std::nullopt;
+  return ShiftedProduct{.product = *std::move(product), .shift = shift};
+}
+
 Phrase PhraseOf(const Polynomial& polynomial) {
   if (std::optional<Phrase> factored = FactoredPhrase(polynomial)) return *std::move(factored);
+  // Two terms are as short written out.
+  if (const auto shifted = polynomial.variable_terms().size() > 2 ? AsShiftedProduct(polynomial) : std::nullopt) {
+    return SumPhrase({.summands = {{.phrase = shifted->product}}, .constant = shifted->shift});
+  }
   if (std::optional<Phrase> folded = FoldIntoQuotient(polynomial)) return *std::move(folded);
   for (const Term& term : polynomial.variable_terms()) {
     if (std::optional<Phrase> folded = FoldIntoExtremum(polynomial, term))
@@ -247,15 +266,11 @@ std::string_view ComparisonSign(CondKind kind, bool strict) {
 
 // Where the left side is a product of sums but for a number: `(H - 2)*(W - 2) == 25`.
 std::optional<std::string> FactoredComparison(const CondNode& comparison) {
-  const Monomial& leading = comparison.left->terms[0].factors;
-  if (leading.size() < 2) return std::nullopt;
-  const Polynomial left(comparison.left_dim());
-  const Polynomial cofactor = left.Collect(leading[0]).first.Primitive();
-  const Dim excess = left.DivideWithRemainder(cofactor).second.constant_term();
-  const std::optional<Phrase> product = FactoredPhrase(Polynomial(left).Add(excess, -1));
-  const std::optional<std::int64_t> right = (comparison.right - excess).constant();
-  if (!product || !right) return std::nullopt;
-  return absl::StrCat(product->text, ComparisonSign(comparison.kind, /*strict=*/false), *right);
+  const std::optional<ShiftedProduct> left = AsShiftedProduct(Polynomial(comparison.left_dim()));
+  if (!left) return std::nullopt;
+  const std::optional<std::int64_t> right = (Dim(comparison.right) - left->shift).constant();
+  if (!right) return std::nullopt;
+  return absl::StrCat(left->product.text, ComparisonSign(comparison.kind, /*strict=*/false), *right);
 }
 
 // Nothing is subtracted but a number, and the shorter side is on the left.

@@ -1,7 +1,6 @@
 #include "solve/collect.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "absl/container/flat_hash_map.h"
 
@@ -61,19 +60,19 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
   }
 }
 
-// Each was new when it was met, but a later one may imply it.
-std::vector<SizeCondition> WithoutImplied(DimEnv& env, const std::vector<SizeCondition>& all) {
-  std::vector<SizeCondition> kept;
-  env.Push();
-  for (const SizeCondition& each : std::views::reverse(all)) {
-    if (StageOf(each.condition) > DimStage::kInput || Prove(each.condition) == Truth::kYes)
-      continue;
-    kept.push_back(each);
-    if (!each.condition.is_false()) env.Learn(each.condition);
+// Those on input sizes. Each was plain when it was met, but later ones may imply or shorten it.
+std::vector<SizeCondition> Tidied(DimEnv& env, std::vector<SizeCondition> all) {
+  std::erase_if(all, [](const SizeCondition& each) {
+    return StageOf(each.condition) > DimStage::kInput;
+  });
+  std::vector<Cond> conditions;
+  conditions.reserve(all.size());
+  for (const SizeCondition& each : all) conditions.push_back(each.condition);
+  std::vector<SizeCondition> tidied;
+  for (const auto& [source, condition] : PlainestTogether(env, conditions)) {
+    tidied.push_back({condition, all[source].node});
   }
-  env.Pop();
-  std::ranges::reverse(kept);
-  return kept;
+  return tidied;
 }
 
 }  // namespace
@@ -98,8 +97,8 @@ Solution CollectSolution(Solver& solver) {
     if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
   }
   const Scope outermost = solver.scopes.Leave();
-  solution.requirements = WithoutImplied(*solution.env, outermost.requirements);
-  solution.assumptions = WithoutImplied(*solution.env, outermost.assumptions);
+  solution.requirements = Tidied(*solution.env, outermost.requirements);
+  solution.assumptions = Tidied(*solution.env, outermost.assumptions);
   return std::move(solution);
 }
 

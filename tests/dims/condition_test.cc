@@ -70,6 +70,12 @@ TEST_F(LearnTest, InequalitiesBetweenPolynomials) {
   EXPECT_TRUE(C("T >= 1").is_true());
 }
 
+TEST_F(LearnTest, ABoundExcludesCasesOfAnEarlierFact) {
+  Learn("S <= T or B == 0");
+  Learn("B >= 1");
+  EXPECT_EQ(Spelled("min(S, T)"), "S");
+}
+
 TEST_F(LearnTest, AnEqualityReplacesASymbol) {
   Learn("T <= 512");
   Learn("T - S == P");
@@ -163,6 +169,49 @@ TEST_F(PlainestFormTest, ClampsOverSeveralSymbols) {
   Require(mask);
   EXPECT_EQ(Prove(mask), Truth::kYes);
   EXPECT_EQ(Spelled("broadcast(min(T, P + S), P + S)"), "P + S");
+}
+
+TEST_F(PlainestFormTest, BroadcastsAreTakenByCases) {
+  EXPECT_EQ(Plainest("broadcast(S, T) == S"), "S != 1 or T == 1");
+}
+
+TEST_F(PlainestFormTest, EqualAreasNeedEqualSides) {
+  Learn("H >= 2 and W >= 4");
+  EXPECT_EQ(Plainest("H*W == 8*(H//2)*(W//4)"), "H % 2 == 0; W % 4 == 0");
+  EXPECT_EQ(Plainest("H*W == 4*((H + 1)//2)*((W + 1)//2)"), "H % 2 == 0; W % 2 == 0");
+  EXPECT_EQ(PlainestForm(C("H*W == 4*(H//2)*((W + 1)//2)")).size(), 1);
+}
+
+class PlainestTogetherTest : public SizesFixture {
+ protected:
+  std::string Together(std::initializer_list<std::string_view> texts) {
+    std::vector<Cond> conditions;
+    for (const std::string_view text : texts) conditions.push_back(C(text));
+    std::vector<std::string> lines;
+    for (const auto& [source, condition] : PlainestTogether(env_, conditions)) {
+      lines.push_back(std::to_string(source) + ": " + ToString(condition));
+    }
+    return absl::StrJoin(lines, "; ");
+  }
+};
+
+TEST_F(PlainestTogetherTest, DropsWhatALaterConditionImplies) {
+  EXPECT_EQ(Together({"S <= 99", "H >= 8", "P + S <= 40", "H >= 32"}),
+            "2: P + S <= 40; 3: H >= 32");
+}
+
+TEST_F(PlainestTogetherTest, DropsCasesThatOthersExclude) {
+  EXPECT_EQ(Together({"S <= 40 or B == 0", "B >= 1"}), "0: S <= 40; 1: B >= 1");
+  EXPECT_EQ(Together({"S == 2 or T == 5 or B == 0", "B >= 1"}), "0: S == 2 or T == 5; 1: B >= 1");
+}
+
+TEST_F(PlainestTogetherTest, FindsTheOneCaseThatIsLeft) {
+  EXPECT_EQ(Together({"T >= S", "S >= 1", "S == T or S == 1 or T == 1", "S != 1 or T == 1"}),
+            "1: S >= 1; 2: S == T");
+}
+
+TEST_F(PlainestTogetherTest, KeepsAContradictionAsWritten) {
+  EXPECT_EQ(Together({"S >= 5", "S <= 2"}), "0: S >= 5; 1: S <= 2");
 }
 
 }  // namespace

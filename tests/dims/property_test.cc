@@ -128,6 +128,25 @@ TEST(DimPropertyTest, PlainestFormIsEquivalent) {
   });
 }
 
+TEST(DimPropertyTest, PlainestTogetherIsEquivalent) {
+  ForSeeds(300, [](RandomFormulas& random) {
+    const std::vector given = {random.NextCond(2), random.NextCond(1), random.NextCond(1)};
+    const std::vector built = {given[0].built, given[1].built, given[2].built};
+    if (!std::ranges::all_of(built, &Cond::known)) return;
+    const std::vector<Restated> restated = PlainestTogether(random.env(), built);
+    for (std::size_t i = 0; i < random.points().size(); ++i) {
+      const auto has_value = [&](const SampledCond& each) { return each.values[i].has_value(); };
+      const auto held = [&](const SampledCond& each) { return each.values[i] == true; };
+      const auto holds = [&](const Restated& each) {
+        return ValueAtPoint(each.condition, random.points()[i]) == true;
+      };
+      if (!std::ranges::all_of(given, has_value)) continue;
+      ASSERT_EQ(std::ranges::all_of(restated, holds), std::ranges::all_of(given, held))
+          << ToString(Conjunction(built));
+    }
+  });
+}
+
 TEST(DimPropertyTest, WhatIsPrintedReadsBack) {
   ForSeeds(400, [](RandomFormulas& random) {
     const SampledDim dim = random.NextDim(4);

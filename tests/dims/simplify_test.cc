@@ -23,7 +23,7 @@ TEST_F(SimplifyTest, Polynomials) {
 
 TEST_F(SimplifyTest, ProductsOfSumsArePrintedAsSuch) {
   for (const char* text : {"B*(P + S)", "16*B*(H - 2)*(W - 2)", "B*(T - S)", "B*(H % 2)",
-                           "((H - 1)//2)*((W - 1)//2)", "B*max(S - 1, 0)", "B*S + P"}) {
+                           "((H - 1)//2)*((W - 1)//2)", "B*max(S - 1, 0)", "B*S + P", "(H - 2)*(W - 2) + 1"}) {
     EXPECT_EQ(Spelled(text), text);
   }
   EXPECT_EQ(ToString(C("16*(H - 2)*(W - 2) == 400")), "(H - 2)*(W - 2) == 25");
@@ -53,6 +53,11 @@ TEST_F(SimplifyTest, StridedConvolutions) {
   Dim height = D("H");
   for (int i = 0; i < 5; ++i) height = FloorDiv(height + 2 - 3, 2) + 1;
   EXPECT_EQ(ToString(height), "(H + 31)//32");
+}
+
+TEST_F(SimplifyTest, AChainOfPoolsStaysOneFormula) {
+  EXPECT_EQ(Spelled("max(max(max(H//2, 1)//2, 1)//2, 1)"), "max(H//8, 1)");
+  EXPECT_EQ(Spelled("(min(H//2, 9) + 1)//2"), "min((H + 2)//4, 5)");
 }
 
 TEST_F(SimplifyTest, CancelsCommonFactors) {

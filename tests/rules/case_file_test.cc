@@ -84,8 +84,8 @@ Spec SpecOf(const Case& test, Findings& findings) {
   const std::vector<std::string> text = test.All("spec");
   Spec spec = text.empty() ? Spec() : ReadSpec(text[0], "spec.json", findings);
   for (const std::string& dim : test.All("dim")) {
-    const auto binding = std::get<DimBinding>(ParseDimBinding(dim));
-    spec.dims[binding.name] = binding.sizes;
+    const std::size_t equals = dim.rfind('=');
+    spec.dims[dim.substr(0, equals)] = std::get<DimSpec>(ParseDimSizes(dim.substr(equals + 1)));
   }
   return spec;
 }

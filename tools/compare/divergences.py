@@ -28,10 +28,10 @@ def _reduces_nothing(step: Step) -> bool:
     return step.inputs[0].size == 0 and any(axis < 0 for axis in axes)
 
 
-_DIVERGENCES: dict[str, Callable[[Step], bool]] = {
-    "ArgMax": _reduces_nothing,
-    "ReduceSum": _reduces_nothing,
-}
+_REDUCTIONS = ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare"]
+_DIVERGENCES: dict[str, Callable[[Step], bool]] = dict.fromkeys(
+    ["ArgMax", "ArgMin", *(f"Reduce{name}" for name in _REDUCTIONS)], _reduces_nothing
+)
 
 
 def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:

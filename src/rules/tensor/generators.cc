@@ -115,6 +115,7 @@ Failure ZeroDelta() {
 Contents RangeContents(Dim start, Dim delta, Dim steps) {
   if (const auto count = steps.constant(); count && *count <= kMaxKnownElements) {
     std::vector<Element> elements;
+    elements.reserve(std::max<std::int64_t>(*count, 0));
     for (std::int64_t i = 0; i < *count; ++i) elements.emplace_back(start + (delta * i));
     return Listed(std::move(elements));
   }

@@ -23,7 +23,8 @@ void RequireRoomFor(RuleContext& context, Dim index, Dim needed, const Shape& us
   context.Require(condition, [&] {
     return FailureOf(
         checks::kIndexOutOfRange,
-        fmt::format("index {} is outside axis {}, which has size {}", index, axis, size));
+        fmt::format("index {} is outside axis {}, which has size {}", index, axis, size),
+        fmt::format("enlarge the table, or keep the indices below {}", size));
   });
 }
 

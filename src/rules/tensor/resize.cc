@@ -70,6 +70,7 @@ Shape KeepingAspect(RuleContext& context, const Shape& current, const Shape& siz
     return {};
   }
   std::vector<float> scales;
+  scales.reserve(from->size());
   for (std::size_t i = 0; i < from->size(); ++i) {
     scales.push_back(static_cast<float>((*to)[i]) / static_cast<float>((*from)[i]));
   }

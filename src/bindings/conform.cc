@@ -12,7 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "base/text.h"
-#include "bindings.pb.h"
+#include "bbc/bindings.pb.h"
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "google/protobuf/descriptor.h"

@@ -58,21 +58,6 @@ std::string ToString(const DimSpec& dim) {
   return dim.fixed() ? fmt::to_string(dim.min) : fmt::format("{}..{}", dim.min, dim.max);
 }
 
-Parsed<DimBinding> ParseDimBinding(std::string_view text) {
-  const std::size_t equals = text.rfind('=');
-  const std::string_view name = absl::StripAsciiWhitespace(text.substr(0, equals));
-  if (equals == std::string_view::npos || name.empty()) {
-    return NotationError{.message = fmt::format("`{}` is not a name, `=` and a size", text),
-                         .help = "write `batch=8` or `sequence=1..512`"};
-  }
-  Parsed<DimSpec> sizes = ParseDimSizes(text.substr(equals + 1));
-  if (auto* error = std::get_if<NotationError>(&sizes)) {
-    error->offset += equals + 1;
-    return std::move(*error);
-  }
-  return DimBinding{.name = std::string(name), .sizes = std::get<DimSpec>(std::move(sizes))};
-}
-
 Parsed<InputSpec> ParseInputType(std::string_view text) {
   const auto mistake = [](std::size_t offset, std::string message, std::string_view help) {
     return NotationError{

@@ -26,13 +26,6 @@ using Parsed = std::variant<T, NotationError>;
 Parsed<DimSpec> ParseDimSizes(std::string_view text);
 std::string ToString(const DimSpec& dim);
 
-struct DimBinding {
-  std::string name;
-  DimSpec sizes;
-};
-// "batch=8" or "sequence=1..512", as `--dim` takes it.
-Parsed<DimBinding> ParseDimBinding(std::string_view text);
-
 // "tensor.f32[batch, 3, _]". The type or the shape may be left out.
 Parsed<InputSpec> ParseInputType(std::string_view text);
 std::string ToString(const InputSpec& input);

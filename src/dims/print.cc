@@ -237,7 +237,8 @@ struct ShiftedProduct {
 // A product of sums but for a number: `(H - 2)*(W - 2) + 1`.
 std::optional<ShiftedProduct> AsShiftedProduct(const Polynomial& polynomial) {
   if (polynomial.terms().empty() || polynomial.terms()[0].factors.size() < 2) return std::nullopt;
-  const Polynomial cofactor = polynomial.Collect(polynomial.terms()[0].factors[0]).first.Primitive();
+  const Polynomial cofactor =
+      polynomial.Collect(polynomial.terms()[0].factors[0]).first.Primitive();
   const std::int64_t shift = polynomial.DivideWithRemainder(cofactor).second.constant_term();
   std::optional<Phrase> product = FactoredPhrase(Polynomial(polynomial).Add(shift, -1));
   if (!product) return std::nullopt;
@@ -247,7 +248,8 @@ std::optional<ShiftedProduct> AsShiftedProduct(const Polynomial& polynomial) {
 Phrase PhraseOf(const Polynomial& polynomial) {
   if (std::optional<Phrase> factored = FactoredPhrase(polynomial)) return *std::move(factored);
   // Two terms are as short written out.
-  if (const auto shifted = polynomial.variable_terms().size() > 2 ? AsShiftedProduct(polynomial) : std::nullopt) {
+  if (const auto shifted =
+          polynomial.variable_terms().size() > 2 ? AsShiftedProduct(polynomial) : std::nullopt) {
     return SumPhrase({.summands = {{.phrase = shifted->product}}, .constant = shifted->shift});
   }
   if (std::optional<Phrase> folded = FoldIntoQuotient(polynomial)) return *std::move(folded);
@@ -270,7 +272,8 @@ std::optional<std::string> FactoredComparison(const CondNode& comparison) {
   if (!left) return std::nullopt;
   const std::optional<std::int64_t> right = (Dim(comparison.right) - left->shift).constant();
   if (!right) return std::nullopt;
-  return absl::StrCat(left->product.text, ComparisonSign(comparison.kind, /*strict=*/false), *right);
+  return absl::StrCat(left->product.text, ComparisonSign(comparison.kind, /*strict=*/false),
+                      *right);
 }
 
 // Nothing is subtracted but a number, and the shorter side is on the left.

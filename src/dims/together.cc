@@ -49,9 +49,8 @@ std::vector<Cond> ShorterForm(Cond condition) {
   if (Prove(condition) == Truth::kYes) return {};
   if (SizeOf(condition) <= kSizeOfBound) return {condition};
   std::vector<Cond> parts = PlainestForm(condition);
-  const bool shorter = std::ranges::all_of(parts, [&](Cond part) {
-    return part.node() != nullptr && SizeOf(part) < SizeOf(condition);
-  });
+  const bool shorter = std::ranges::all_of(
+      parts, [&](Cond part) { return part.node() != nullptr && SizeOf(part) < SizeOf(condition); });
   return shorter ? parts : std::vector{condition};
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/strings/escaping.h"
-#include "artifact.pb.h"
+#include "bbc/artifact.pb.h"
 #include "diag/checks/driver.h"
 #include "fmt/format.h"
 

@@ -62,9 +62,8 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
 
 // Those on input sizes. Each was plain when it was met, but later ones may imply or shorten it.
 std::vector<SizeCondition> Tidied(DimEnv& env, std::vector<SizeCondition> all) {
-  std::erase_if(all, [](const SizeCondition& each) {
-    return StageOf(each.condition) > DimStage::kInput;
-  });
+  std::erase_if(
+      all, [](const SizeCondition& each) { return StageOf(each.condition) > DimStage::kInput; });
   std::vector<Cond> conditions;
   conditions.reserve(all.size());
   for (const SizeCondition& each : all) conditions.push_back(each.condition);

@@ -2,9 +2,9 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "solve/declarations.h"
 #include "solve/rule.h"
 #include "solve/solver.h"
-#include "solve/declarations.h"
 
 namespace bbc::core {
 namespace {
@@ -21,13 +21,14 @@ std::string ConversionHelp(const RuleContext& context, Port port, const TypeSet&
                                context.ElementTypeOf(port) != ElementType::kUndefined;
   // A Cast helps only between two of ONNX's own types.
   if (is_onnx_operand && (!leaf || ElementOf(leaf) != ElementType::kUndefined)) {
-    return fmt::format("insert a Cast of `{}`{}, or change its type where it comes from", value.name,
-                       leaf ? fmt::format(" to {}", lattice.ShortName(leaf)) : "");
+    return fmt::format("insert a Cast of `{}`{}, or change its type where it comes from",
+                       value.name, leaf ? fmt::format(" to {}", lattice.ShortName(leaf)) : "");
   }
   const bool is_bindable = !value.producer && context.frame().body == context.model().main;
   if (is_onnx_operand && is_bindable && IsCustomTensor(lattice, leaf)) {
-    return fmt::format(R"(to say that `{0}` holds that type, write "{0}": "{1}" under `inputs` in spec.json)",
-                       value.name, lattice[leaf].id);
+    return fmt::format(
+        R"(to say that `{0}` holds that type, write "{0}": "{1}" under `inputs` in spec.json)",
+        value.name, lattice[leaf].id);
   }
   return fmt::format("change the type of `{}` where it comes from", value.name);
 }

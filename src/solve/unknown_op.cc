@@ -1,5 +1,6 @@
 #include "solve/unknown_op.h"
 
+#include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
@@ -7,7 +8,6 @@
 #include "solve/regions.h"
 #include "solve/report.h"
 #include "solve/solver.h"
-#include "base/text.h"
 
 namespace bbc::core {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <variant>
 
-#include "bindings.pb.h"
+#include "bbc/bindings.pb.h"
 #include "bindings/json.h"
 #include "bindings/notation.h"
 #include "bindings/roles.h"

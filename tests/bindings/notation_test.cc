@@ -11,11 +11,11 @@
 namespace bbc::core {
 namespace {
 
-std::string DimBindingText(std::string_view text) {
-  const Parsed<DimBinding> parsed = ParseDimBinding(text);
-  const auto* binding = std::get_if<DimBinding>(&parsed);
-  return binding != nullptr ? fmt::format("{}|{}", binding->name, ToString(binding->sizes))
-                            : fmt::format("error at {}", std::get<NotationError>(parsed).offset);
+std::string DimSizesText(std::string_view text) {
+  const Parsed<DimSpec> parsed = ParseDimSizes(text);
+  const auto* sizes = std::get_if<DimSpec>(&parsed);
+  return sizes != nullptr ? ToString(*sizes)
+                          : fmt::format("error at {}", std::get<NotationError>(parsed).offset);
 }
 
 std::string InputTypeText(std::string_view text) {
@@ -25,16 +25,14 @@ std::string InputTypeText(std::string_view text) {
                           : fmt::format("error at {}", std::get<NotationError>(parsed).offset);
 }
 
-TEST(Notation, DimBindings) {
-  EXPECT_EQ(DimBindingText("batch=8"), "batch|8");
-  EXPECT_EQ(DimBindingText("past + seq = 0..512"), "past + seq|0..512");
-  EXPECT_EQ(DimBindingText("batch"), "error at 0");
-  EXPECT_EQ(DimBindingText("=8"), "error at 0");
-  EXPECT_EQ(DimBindingText("n=-1"), "error at 2");
-  EXPECT_EQ(DimBindingText("n=1.."), "error at 5");
-  EXPECT_EQ(DimBindingText("n=1-512"), "error at 2");
-  EXPECT_EQ(DimBindingText("n=9..1"), "error at 2");
-  EXPECT_EQ(DimBindingText("n=99999999999999999999"), "error at 2");
+TEST(Notation, DimSizes) {
+  EXPECT_EQ(DimSizesText("8"), "8");
+  EXPECT_EQ(DimSizesText(" 0..512"), "0..512");
+  EXPECT_EQ(DimSizesText("-1"), "error at 0");
+  EXPECT_EQ(DimSizesText("1.."), "error at 3");
+  EXPECT_EQ(DimSizesText("1-512"), "error at 0");
+  EXPECT_EQ(DimSizesText("9..1"), "error at 0");
+  EXPECT_EQ(DimSizesText("99999999999999999999"), "error at 0");
 }
 
 TEST(Notation, InputTypes) {

@@ -22,8 +22,9 @@ TEST_F(SimplifyTest, Polynomials) {
 }
 
 TEST_F(SimplifyTest, ProductsOfSumsArePrintedAsSuch) {
-  for (const char* text : {"B*(P + S)", "16*B*(H - 2)*(W - 2)", "B*(T - S)", "B*(H % 2)",
-                           "((H - 1)//2)*((W - 1)//2)", "B*max(S - 1, 0)", "B*S + P", "(H - 2)*(W - 2) + 1"}) {
+  for (const char* text :
+       {"B*(P + S)", "16*B*(H - 2)*(W - 2)", "B*(T - S)", "B*(H % 2)", "((H - 1)//2)*((W - 1)//2)",
+        "B*max(S - 1, 0)", "B*S + P", "(H - 2)*(W - 2) + 1"}) {
     EXPECT_EQ(Spelled(text), text);
   }
   EXPECT_EQ(ToString(C("16*(H - 2)*(W - 2) == 400")), "(H - 2)*(W - 2) == 25");

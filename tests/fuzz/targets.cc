@@ -94,8 +94,10 @@ void FuzzPipeline(std::string_view bytes) {
 void FuzzFormula(std::string_view text) {
   core::DimEnv env;
   for (const char* name : {"B", "N", "P", "S", "H", "W"}) env.NewSymbol({.name = name});
-  RequireSameValueWhenReread<core::Dim>(text, [&](std::string_view source) { return env.ParseDim(source); });
-  RequireSameValueWhenReread<core::Cond>(text, [&](std::string_view source) { return env.ParseCond(source); });
+  RequireSameValueWhenReread<core::Dim>(
+      text, [&](std::string_view source) { return env.ParseDim(source); });
+  RequireSameValueWhenReread<core::Cond>(
+      text, [&](std::string_view source) { return env.ParseCond(source); });
 }
 
 void FuzzSignature(std::string_view text) {

@@ -33,7 +33,7 @@ TEST(ExportedFrom, NamesNoModuleForANodeThatPyTorchAdded) {
   const std::array<MetadataEntry, 2> metadata = {{
       {"pkg.torch.onnx.stack_trace", R"(File "a.py", line 3, in f)"},
       {"namespace", "_empty_nn_module_stack_from_metadata_hook: hook/size: aten.sym_size"},
-}};
+  }};
   const ExportedFrom from = ExportedFromOf({.metadata = metadata}).value_or(ExportedFrom());
   EXPECT_EQ(from.line, 3);
   EXPECT_EQ(from.module, "");

@@ -132,7 +132,8 @@ void NodeContext::SetOutputShape(int output, const Shape& shape) {
       RequireDimAtMost(context, 0, dims.back(), "no size is negative");
     }
     const core::Form form = context.Output(output).form;
-    context.SetOutput(output, {.shape = std::move(dims), .form = form.known() ? form : core::Form()});
+    context.SetOutput(output,
+                      {.shape = std::move(dims), .form = form.known() ? form : core::Form()});
   });
 }
 

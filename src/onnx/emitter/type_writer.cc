@@ -144,10 +144,12 @@ std::string TypeWriter::Encode(ValueId value, std::string_view old_type) const {
 
   const DecodedType old = DecodeType(old_type);
   std::string type;
-  const ElementType carrier = is_custom ? CarrierOf(emission_.model, fact, old) : ElementType::kUndefined;
+  const ElementType carrier =
+      is_custom ? CarrierOf(emission_.model, fact, old) : ElementType::kUndefined;
   if (is_tensor || carrier != ElementType::kUndefined) {
     std::string tensor;
-    PutInteger(tensor, tags::kTensorTypeElement, static_cast<std::uint64_t>(is_custom ? carrier : element));
+    PutInteger(tensor, tags::kTensorTypeElement,
+               static_cast<std::uint64_t>(is_custom ? carrier : element));
     if (fact.shape.ranked()) {
       PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(fact.shape, old.encoded_shape));
     } else if (old.dims && !emission_.model.is_recording()) {

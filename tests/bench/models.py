@@ -9,7 +9,7 @@ from onnx import FunctionProto, ModelProto, NodeProto, TensorProto, helper, nump
 from transformer import transformer
 
 OPSETS = [helper.make_opsetid("", 21), helper.make_opsetid("local", 1)]
-WIDTH = 2048  # A square f32 weight is then 16 MiB.
+WIDTH = 4096  # A square f32 weight is then 64 MiB.
 
 
 def in_series(

@@ -42,8 +42,13 @@ def run_once(command: Command) -> Cost:
     return Cost(1000 * (time.perf_counter() - start), usage.ru_maxrss / 1024)
 
 
-def race(rounds: int, *commands: Command) -> list[Cost]:
-    results = [[run_once(command) for command in commands] for _ in range(rounds)]
+def race(rounds: int, *commands: Command, output: Path | None = None) -> list[Cost]:
+    def run_afresh(command: Command) -> Cost:
+        if output:
+            output.unlink(missing_ok=True)
+        return run_once(command)
+
+    results = [[run_afresh(command) for command in commands] for _ in range(rounds)]
     return [
         Cost(statistics.median(c.milliseconds for c in costs), max(c.mebibytes for c in costs))
         for costs in zip(*results, strict=True)
@@ -104,12 +109,13 @@ def time_model(model: Path, folder: Path) -> None:
 
 
 def time_large_models(folder: Path) -> None:
-    chain, weights = generate(folder, "chain", 1_000_000), generate(folder, "weights", 64)
+    chain, weights = generate(folder, "chain", 1_000_000), generate(folder, "weights", 16)
     for name, model in (("1,000,000 nodes", chain), ("1 GiB of weights", weights)):
         ours, theirs = race(3, [BBC, "check", model], [sys.executable, "-c", FULL_CHECK, model])
         report(f"check of {name}", ours, "ONNX's full check", theirs)
-    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', weights, folder / "copy.onnx"]
-    ours, theirs = race(5, [BBC, "compile", weights, "-o", folder / "typed.onnx"], copy)
+    output = folder / "typed.onnx"
+    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', weights, output]
+    ours, theirs = race(9, [BBC, "compile", weights, "-o", output], copy, output=output)
     report("compile of 1 GiB of weights", ours, "cp and sync", theirs)
 
 

@@ -16,7 +16,7 @@ namespace bbc::core {
 namespace {
 
 constexpr std::size_t kBufferBytes = std::size_t{1} << 16;
-constexpr std::uint64_t kCopyStepBytes = std::uint64_t{1} << 24;
+constexpr std::uint64_t kCopyStepBytes = std::uint64_t{1} << 23;
 
 void WriteAll(const FileDescriptor& file, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -56,6 +56,9 @@ void StagedFile::Copy(const InputFile& source, std::uint64_t offset, std::uint64
         file_.number(), source.descriptor(), &position, std::min(length, kCopyStepBytes)));
     if (count < 0) ThrowErrno();
     if (count == 0) throw std::system_error(ENODATA, std::generic_category());
+    // Only a hint: the disk works while the next step is copied, and leaves less for the sync.
+    if (std::cmp_equal(count, kCopyStepBytes))
+      ::sync_file_range(file_.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
     length -= count;
     advance(count);
   }

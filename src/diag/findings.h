@@ -18,6 +18,7 @@ class Findings {
   void Report(const Check& check, Diagnostic diagnostic);
 
   // Reports under one check and `cause` collapse into the first, with a count and a few names.
+  // `build` runs for those few repeats too.
   void ReportOnce(const Check& check, std::string_view cause,
                   absl::FunctionRef<Diagnostic()> build);
 

@@ -61,9 +61,10 @@ struct Complement {
 
 std::optional<Complement> ComplementOf(const Atom& atom) {
   const DimOperands& operands = atom.operands;
-  if (atom.constant_divisor() == 2) {
-    return Complement{FloorDiv(operands[0] + 1, 2), Polynomial(operands[0]),
-                      operands[0].offset() == 1};
+  if (const auto divisor = atom.constant_divisor(); divisor && *divisor % 2 == 0) {
+    const std::int64_t half = *divisor / 2;
+    return Complement{FloorDiv(operands[0] + half, *divisor),
+                      Polynomial(FloorDiv(operands[0], half)), operands[0].offset() >= half};
   }
   if (!atom.is_extremum() || operands.size() != 2) return std::nullopt;
   return Complement{ArenaOf(atom).InternAtom(DualExtremum(atom.kind), operands),

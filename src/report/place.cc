@@ -1,6 +1,8 @@
 #include "report/place.h"
 
+#include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string_view>
 #include <system_error>
 #include <vector>
@@ -32,7 +34,12 @@ std::string DescribeWithinFile(const Place& place) {
 }  // namespace
 
 std::string DescribePath(const Place& place) {
-  return fmt::to_string(fmt::join(place.path, " > "));
+  constexpr std::size_t kStepsAtEachEnd = 3;
+  const std::span<const std::string> steps = place.path;
+  if (steps.size() <= (2 * kStepsAtEachEnd) + 1) return fmt::to_string(fmt::join(steps, " > "));
+  return fmt::format("{} > ({} more) > {}", fmt::join(steps.first(kStepsAtEachEnd), " > "),
+                     steps.size() - (2 * kStepsAtEachEnd),
+                     fmt::join(steps.last(kStepsAtEachEnd), " > "));
 }
 
 std::string DescribeInModel(const Place& place) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,7 +59,7 @@ struct Solution {
   // Nodes that left a shape unknown although their operands had theirs, and why.
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
-  std::vector<OpId> unknown_ops;
+  std::set<OpId> unknown_ops;
 };
 
 // "f32[batch, 3]"

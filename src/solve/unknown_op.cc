@@ -39,8 +39,8 @@ void SolveUnknownOp(RuleContext& context) {
   context.GiveUp("bbc has no rule for this op");
   if (!solver.scopes.current().quiet) {
     const std::string name = QualifiedName(context.op());
+    solver.solution.unknown_ops.insert(context.node().op);
     solver.findings.ReportOnce(checks::kUnknownOp, name, [&] {
-      solver.solution.unknown_ops.push_back(context.node().op);
       return DiagnosticInFrame(
           context, fmt::format("there is no rule for `{}`, so its results are not checked", name),
           HelpForUnknownOp(solver, context.op()));

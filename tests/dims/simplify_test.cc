@@ -61,6 +61,12 @@ TEST_F(SimplifyTest, AChainOfPoolsStaysOneFormula) {
   EXPECT_EQ(Spelled("(min(H//2, 9) + 1)//2"), "min((H + 2)//4, 5)");
 }
 
+TEST_F(SimplifyTest, TheHalvesOfAQuotientAddUp) {
+  EXPECT_EQ(Spelled("H//4 - (H + 4)//8"), "H//8");
+  EXPECT_EQ(Spelled("(H + 1)//6 + (H + 4)//6"), "(H + 1)//3");
+  EXPECT_EQ(Spelled("(H//4 + H//4 % 2)//2"), "(H + 4)//8");
+}
+
 TEST_F(SimplifyTest, CancelsCommonFactors) {
   EXPECT_EQ(Spelled("B*S*768//(B*S*12)"), "64");
   EXPECT_EQ(Spelled("(B*P + B*S)//(P + S)"), "B");

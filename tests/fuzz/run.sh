@@ -21,7 +21,9 @@ cmake --build build-fuzz --target bbc_fuzz
 corpus=build-fuzz/corpus/$target findings=tests/fuzz/findings/$target
 mkdir -p "$corpus" "$findings"
 python tests/fuzz/seeds.py "$target" "$corpus"
-# Protobuf is prebuilt, so it does not tell ASan which part of a container is in use.
-ASAN_OPTIONS=detect_container_overflow=0:allow_addr2line=1 UBSAN_OPTIONS=print_stacktrace=1 \
+# Protobuf and Abseil are prebuilt, so they do not tell ASan which part of a container is in use.
+export ASAN_OPTIONS=allow_user_poisoning=0:detect_container_overflow=0:allow_addr2line=1
+UBSAN_OPTIONS=print_stacktrace=1 \
   exec build-fuzz/bin/bbc_fuzz --target="$target" -max_total_time="$seconds" -max_len=8192 \
-  -timeout=20 -malloc_limit_mb=256 -artifact_prefix="$findings/" "$@" "$corpus" "$findings"
+  -timeout=20 -malloc_limit_mb=256 -print_funcs=0 -artifact_prefix="$findings/" "$@" \
+  "$corpus" "$findings"

@@ -212,6 +212,15 @@ def test_one_run_reports_independent_faults(tmp_path):
     assert sorted(names(diagnostics)) == ["duplicate-value", "graph-cycle", "undefined-value"]
 
 
+def test_a_fault_after_a_repeated_one_keeps_its_name_and_place(tmp_path):
+    model = parse(PORTS + "{ a = Neg(ghost) b = Neg(ghost) y = Abs(x) y = Relu(x) }")
+    _, diagnostics = bbc("check", save(model, tmp_path / "model.onnx"))
+    assert [(entry["name"], entry["place"]["node_index"]) for entry in diagnostics] == [
+        ("undefined-value", 0),
+        ("duplicate-value", 3),
+    ]
+
+
 def test_a_flood_of_faults_collapses(tmp_path):
     model = parse()
     model.graph.node.extend(helper.make_node("Neg", [f"a{i}"], [f"b{i}"]) for i in range(500))

@@ -74,6 +74,13 @@ TEST(DiagnosticFormats, TheCaretCountsColumnsAndNotBytes) {
                                                                   "   |          ^\n"));
 }
 
+TEST(DiagnosticFormats, ALongPathKeepsItsEnds) {
+  const std::vector<Diagnostic> found = {
+      {.place = {.path = {"a", "b", "c", "d", "e", "f", "g", "h"}}}};
+  EXPECT_THAT(DiagnosticsAsText(found, false),
+              testing::HasSubstr("a > b > c > (2 more) > f > g > h"));
+}
+
 TEST(DiagnosticFormats, ALongLineIsCutAroundTheCaret) {
   const std::vector<Diagnostic> found = {
       {.excerpt = std::string(500, 'a') + "!" + std::string(500, 'b'), .caret = 500}};

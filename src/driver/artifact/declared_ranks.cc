@@ -20,7 +20,7 @@ bool VouchesForShape(const Compilation& compilation, ValueId id) {
   // only for an input, and for the result of an op with no rule.
   const NodeId producer = compilation.model.values[id].producer;
   return !compilation.lattice[solved.type].abstract || !producer ||
-         std::ranges::count(solution.unknown_ops, compilation.model.nodes[producer].op) > 0;
+         solution.unknown_ops.contains(compilation.model.nodes[producer].op);
 }
 
 }  // namespace

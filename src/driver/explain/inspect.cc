@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "bindings/roles.h"
 #include "dims/env.h"
 #include "driver/explain/lineage.h"
@@ -25,7 +24,6 @@ class UnknownTracer {
         lattice_(compilation.lattice),
         solution_(compilation.solution),
         tensor_(lattice_.Find("tensor")),
-        unknown_ops_(solution_.unknown_ops.begin(), solution_.unknown_ops.end()),
         first_causes_(solution_.values.size()) {}
 
   void Fill(Inspection& inspection) {
@@ -70,7 +68,7 @@ class UnknownTracer {
       return FirstUnknownOf({{FeedingOperand(model_, id)}});
     }
     const Node& node = model_.nodes[value.producer];
-    if (unknown_ops_.contains(node.op)) return {};
+    if (solution_.unknown_ops.contains(node.op)) return {};
     if (const ValueId operand = FirstUnknownOf(node.inputs)) return operand;
     return FirstUnknownOf(ReturnedValues(model_, id));
   }
@@ -93,7 +91,7 @@ class UnknownTracer {
     if (solved.poisoned) return "an error leaves it unknown";
     if (solved.unreached) return "it is in a branch or function that never runs";
     if (!value.producer) return InputReason(id);
-    if (unknown_ops_.contains(model_.nodes[value.producer].op)) {
+    if (solution_.unknown_ops.contains(model_.nodes[value.producer].op)) {
       return fmt::format("`{}` has no rule; describe it under `ops` in spec.json",
                          QualifiedName(model_.OpOf(value.producer)));
     }
@@ -118,7 +116,6 @@ class UnknownTracer {
   const Lattice& lattice_;
   const Solution& solution_;
   TypeId tensor_;
-  absl::flat_hash_set<OpId> unknown_ops_;
   IdVector<ValueId, ValueId> first_causes_;
 };
 

@@ -87,7 +87,7 @@ std::string ShortfallReason(const Compilation& compilation, ValueId value) {
                : "this node has an error";
   }
   if (solution.values[value].unreached) return "this node never runs";
-  if (std::ranges::count(solution.unknown_ops, model.nodes[node].op) > 0) {
+  if (solution.unknown_ops.contains(model.nodes[node].op)) {
     return fmt::format("`{}` has no rule, so only the model's declaration of the value counts",
                        QualifiedName(model.OpOf(node)));
   }

@@ -22,13 +22,14 @@ void LoadFaults::Add(const Check& check, FaultSite site, std::string_view cause,
                      absl::FunctionRef<FaultText()> describe) {
   int& causes = causes_[&check];
   held_.ReportOnce(check, causes < kMostCausesShown ? cause : "the rest", [&] {
-    ++causes;
-    origins_.push_back({.check = &check, .site = site});
     FaultText text = describe();
     return Diagnostic{.message = std::move(text.message),
                       .notes = std::move(text.notes),
                       .help = std::move(text.help)};
   });
+  if (held_.all().size() == origins_.size()) return;
+  ++causes;
+  origins_.push_back({.check = &check, .site = site});
 }
 
 void LoadFaults::Deliver(const Model& model, Findings& findings) && {

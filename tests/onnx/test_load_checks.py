@@ -213,11 +213,11 @@ def test_one_run_reports_independent_faults(tmp_path):
 
 
 def test_a_fault_after_a_repeated_one_keeps_its_name_and_place(tmp_path):
-    model = parse(PORTS + "{ a = Neg(ghost) b = Neg(ghost) y = Abs(x) y = Relu(x) }")
+    model = parse(PORTS + "{ a = Neg(x) b = Neg(x) b = Abs(x) y = Neg(ghost) b = Relu(x) }")
     _, diagnostics = bbc("check", save(model, tmp_path / "model.onnx"))
     assert [(entry["name"], entry["place"]["node_index"]) for entry in diagnostics] == [
-        ("undefined-value", 0),
-        ("duplicate-value", 3),
+        ("duplicate-value", 2),
+        ("undefined-value", 3),
     ]
 
 

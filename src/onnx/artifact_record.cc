@@ -44,7 +44,7 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
     record.data_dims.push_back({dim.name(), dim.min(), dim.max()});
   }
   for (const auto& name : message.declared_ranks()) {
-    record.declared_ranks.push_back({name.function(), name.value()});
+    record.declared_ranks.push_back({name.function(), name.value(), name.depth()});
   }
   std::ranges::sort(record.declared_ranks);
   return record;
@@ -85,6 +85,7 @@ std::string EncodeRecord(const ArtifactRecord& record) {
     RecordMessage::ValueName& out = *message.add_declared_ranks();
     out.set_function(name.function);
     out.set_value(name.value);
+    out.set_depth(name.depth);
   }
   message.set_bindings(record.bindings);
   message.set_permissive(record.permissive);

@@ -42,6 +42,7 @@ struct ArtifactRecord {
   struct ValueName {
     std::string function;
     std::string value;
+    std::uint32_t depth = 0;
 
     auto operator<=>(const ValueName&) const = default;
   };

@@ -26,11 +26,14 @@ class InputDimMaker {
   explicit InputDimMaker(Solver& solver) : solver_(solver) {}
 
   // A name that is already an identifier must not lose it to one that is made into the same.
+  // Of two equal dims, formulas then use the one that its author named.
   void ReserveIdentifiers(std::span<const DeclaredDim> dims) {
     for (const DeclaredDim& dim : dims) {
       const bool plain = std::ranges::all_of(
           dim.name, [](char each) { return absl::ascii_isalnum(each) || each == '_'; });
-      if (plain && !IsAnonymous(dim.name)) SymbolFor(dim.name);
+      if (plain && !IsAnonymous(dim.name) && !solver_.problem.renamed_dims.contains(dim.name)) {
+        SymbolFor(dim.name);
+      }
     }
   }
 

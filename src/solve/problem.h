@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,8 @@ struct Problem {
   std::map<ValueId, InputOverride> inputs;
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;
+  // If the model is an artifact: the dims whose names bbc made, and not the model's author.
+  std::set<std::string, std::less<>> renamed_dims;
 };
 
 }  // namespace bbc::core

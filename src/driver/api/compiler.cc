@@ -44,6 +44,9 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
 
   Compilation compilation = StartCompilation(*state.model, *state.setup);
   compilation.fixed_earlier = FixedDimsOf(state.record.input_dims);
+  for (const ArtifactRecord::InputDim& dim : state.record.input_dims) {
+    if (dim.name != dim.declared_name) compilation.problem.renamed_dims.insert(dim.name);
+  }
   const auto run = [&](std::string_view name, const auto& pass) {
     RunPass(name, state.observers,
             [&](const Remarks& remarks) { pass(compilation, findings, remarks); });

@@ -8,8 +8,14 @@ namespace bbc::core {
 namespace {
 
 ArtifactRecord::ValueName RecordedName(const Model& model, const Value& value) {
-  return {.function = std::string(model.bodies[model.graphs[value.graph].body].name),
-          .value = std::string(value.name)};
+  ArtifactRecord::ValueName name{
+      .function = std::string(model.bodies[model.graphs[value.graph].body].name),
+      .value = std::string(value.name)};
+  for (NodeId owner = model.graphs[value.graph].owner; owner;
+       owner = model.graphs[model.nodes[owner].graph].owner) {
+    ++name.depth;
+  }
+  return name;
 }
 
 bool VouchesForShape(const Compilation& compilation, ValueId id) {

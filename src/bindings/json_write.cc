@@ -3,32 +3,15 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/ascii.h"
+#include "base/json_quoted.h"
 #include "bindings/json.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "utf8_validity.h"
 
 namespace bbc::core {
 namespace {
 
 constexpr std::size_t kJsonLineWidth = 80;
-
-// A model's names can be any bytes, and JSON is UTF-8.
-std::string JsonQuoted(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    const std::size_t valid = utf8_range::SpanStructurallyValid(text);
-    for (const char c : text.substr(0, valid)) {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += absl::ascii_iscntrl(c) ? fmt::format("\\u{:04x}", c) : std::string(1, c);
-    }
-    if (valid == text.size()) break;
-    quoted += "\ufffd";
-    text.remove_prefix(valid + 1);
-  }
-  return quoted + '"';
-}
 
 // A list or an object. `gap` stands between two items, `before` and `after` inside the brackets.
 template <typename WriteItem>

@@ -26,6 +26,7 @@ Outline OutlineOfAtom(const Atom& atom) {
   }
   ++outline.size;
   ++outline.depth;
+  outline.broadcasts |= atom.kind == AtomKind::kBroadcast;
   if (const std::optional<std::int64_t> divisor = atom.constant_divisor()) {
     outline.period = std::min(outline.period * std::min(*divisor, kLongestPeriod), kLongestPeriod);
   } else if (atom.kind == AtomKind::kQuotient) {

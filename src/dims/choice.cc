@@ -122,6 +122,20 @@ Dim Indicator(const CondNode& condition) {
   return condition.kind == CondKind::kNe ? differs : 1 - differs;
 }
 
+// One of the two, or their least or greatest, if that is what the condition selects.
+Dim PlainSelection(Cond condition, Dim if_true, Dim if_false) {
+  const auto when_true = [&](Cond claim) { return Or(Not(condition), claim).is_true(); };
+  const auto when_false = [&](Cond claim) { return Or(condition, claim).is_true(); };
+  if (!HasPrecondition(if_false) && when_true(Eq(if_true, if_false))) return if_false;
+  if (!HasPrecondition(if_true) && when_false(Eq(if_true, if_false))) return if_true;
+  if (HasPrecondition(if_true) || HasPrecondition(if_false)) return {};
+  const Cond less = Le(if_true, if_false);
+  const Cond greater = Ge(if_true, if_false);
+  if (when_true(less) && when_false(greater)) return Min(if_true, if_false);
+  if (when_true(greater) && when_false(less)) return Max(if_true, if_false);
+  return {};
+}
+
 }  // namespace
 
 Dim Min(Dim a, Dim b) { return Extremum(AtomKind::kMin, a, b); }
@@ -145,19 +159,16 @@ Cond CanBroadcast(Dim a, Dim b) {
   });
 }
 
+bool HasPrecondition(Dim dim) {
+  return dim.node() != nullptr && (dim.node()->outline.partial || dim.node()->outline.broadcasts);
+}
+
 Dim Select(Cond condition, Dim if_true, Dim if_false) {
   condition = Simplify(condition);
   if (condition.is_true() || if_true == if_false) return if_true;
   if (condition.is_false()) return if_false;
   if (!condition.known() || !if_true.known() || !if_false.known()) return {};
-  const auto when_true = [&](Cond claim) { return Or(Not(condition), claim).is_true(); };
-  const auto when_false = [&](Cond claim) { return Or(condition, claim).is_true(); };
-  if (when_true(Eq(if_true, if_false))) return if_false;
-  if (when_false(Eq(if_true, if_false))) return if_true;
-  const Cond less = Le(if_true, if_false);
-  const Cond greater = Ge(if_true, if_false);
-  if (when_true(less) && when_false(greater)) return Min(if_true, if_false);
-  if (when_true(greater) && when_false(less)) return Max(if_true, if_false);
+  if (const Dim plain = PlainSelection(condition, if_true, if_false); plain.known()) return plain;
   // The formula below evaluates both sides, and one may be guarded against dividing by zero.
   const auto partial = [](Dim dim) { return dim.node() != nullptr && dim.node()->outline.partial; };
   if (condition.node()->outline.partial || partial(if_true) || partial(if_false)) return {};

@@ -114,6 +114,9 @@ enum class DimStage : std::uint8_t {
   kData,     // Only from data.
   kUnknown,  // It is unknown, or holds a symbol for a size that bbc could not derive.
 };
+// Whether it broadcasts or divides by a formula. Proofs presume that this works, so they say
+// nothing of such a dim at sizes where its node does not run.
+bool HasPrecondition(Dim dim);
 DimStage StageOf(Dim dim);
 DimStage StageOf(Cond condition);
 

@@ -44,6 +44,7 @@ void Outline::Include(const Outline& part) {
   stage = std::max(stage, part.stage);
   nonlinear |= part.nonlinear;
   partial |= part.partial;
+  broadcasts |= part.broadcasts;
 }
 
 bool Satisfies(CondKind kind, Wide left, Wide right) {

@@ -45,6 +45,7 @@ struct Outline {
   bool several_symbols = false;
   bool nonlinear = false;  // It multiplies atoms.
   bool partial = false;    // It divides by something that is not a constant.
+  bool broadcasts = false;
 
   void Include(const Outline& part);
   const Atom* sole_symbol() const { return several_symbols ? nullptr : symbol; }

@@ -3,29 +3,15 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "diag/findings.h"
 #include "ir/model.h"
+#include "ir/stamps.h"
 #include "solve/solution.h"
 
 namespace bbc::core {
-
-// What an artifact has beyond the model and its types.
-struct Stamps {
-  // Model metadata, written after the entries that are kept.
-  std::vector<std::pair<std::string, std::string>> metadata;
-  // The model's own entries whose keys start with one of these are dropped.
-  std::vector<std::string> replaced_prefixes;
-  // Constant nodes whose `value` is converted to another element type.
-  std::map<NodeId, ElementType> converted_constants;
-  // Values that get their type's denotation. In a recording, all do.
-  std::vector<ValueId> denoted;
-};
 
 struct Emission {
   const Model& model;

@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "base/text.h"
+#include "bindings/notation.h"
 #include "bindings/source.h"
 #include "diag/checks/bindings.h"
 #include "diag/checks/load.h"
@@ -14,16 +15,6 @@
 
 namespace bbc::core {
 namespace {
-
-// A model of a later IR version may declare element types that bbc reads as none.
-constexpr int kIrVersionOfLastElementType = 13;
-
-bool HasDeclaredType(const Value& input) {
-  const DeclaredType* declared = input.declared;
-  return input.tensor ||
-         (declared != nullptr && (declared->element != ElementType::kUndefined ||
-                                  declared->opaque || !declared->denotation.empty()));
-}
 
 void OverrideShape(const Compilation& compilation, ValueId input,
                    std::span<const InputSpec::Axis> axes, InputOverride& result) {
@@ -89,6 +80,29 @@ void BindWeight(Compilation& compilation, ValueId weight, const InputSpec& given
           "remove it: a weight takes only a tensor type from `types`, and no shape"));
 }
 
+void CheckSpellingsAgree(const Spec& spec, const InputDim& dim, Findings& findings) {
+  const auto first = spec.dims.find(dim.declared_name);
+  const auto second = spec.dims.find(dim.name);
+  if (first == spec.dims.end() || second == spec.dims.end()) return;
+  if (first->second.min == second->second.min && first->second.max == second->second.max) return;
+  const BoundDim& written = first->second.place.line > 0 ? *first : *second;
+  findings.Report(
+      checks::kInputConflict,
+      DiagnosticAt(
+          spec, written.second.place,
+          fmt::format("`{}` and `{}` are one dim, but are bound to {} and to {}", first->first,
+                      second->first, ToString(first->second), ToString(second->second)),
+          fmt::format("spell it `{}` in both places, and the flag wins", written.first)));
+}
+
+// Each suggestion looks at all names, so a flood of mistakes gets only a few.
+std::string HelpWithName(std::string_view name, std::span<const std::string_view> names,
+                         const Findings& findings) {
+  constexpr std::size_t kMaxSuggestions = 50;
+  return findings.all().size() < kMaxSuggestions ? SuggestName(name, names)
+                                                 : "correct or remove it";
+}
+
 }  // namespace
 
 void BindInputs(Compilation& compilation, Findings& findings) {
@@ -119,9 +133,9 @@ void BindInputs(Compilation& compilation, Findings& findings) {
     }
     findings.Report(
         checks::kUnknownInput,
-        DiagnosticAt(
-            spec, given.place, fmt::format("the model has no input `{}`", name),
-            names.empty() ? "remove it: the model has no inputs" : SuggestName(name, names)));
+        DiagnosticAt(spec, given.place, fmt::format("the model has no input `{}`", name),
+                     names.empty() ? "remove it: the model has no inputs"
+                                   : HelpWithName(name, names, findings)));
   }
 }
 
@@ -131,6 +145,16 @@ const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim) {
   return entry == spec.dims.end() ? nullptr : &*entry;
 }
 
+std::vector<Cond> BoundRanges(const Compilation& compilation) {
+  std::vector<Cond> ranges;
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
+    if (bound == nullptr || dim.dim.constant()) continue;
+    ranges.insert(ranges.end(), {Ge(dim.dim, bound->second.min), Le(dim.dim, bound->second.max)});
+  }
+  return ranges;
+}
+
 void CheckDimNames(const Compilation& compilation, Findings& findings) {
   if (compilation.spec.dims.empty()) return;
   std::vector<std::string_view> names;
@@ -138,13 +162,14 @@ void CheckDimNames(const Compilation& compilation, Findings& findings) {
   for (const InputDim& dim : compilation.solution.input_dims) {
     names.emplace_back(dim.name);
     accepted.insert(accepted.end(), {dim.name, dim.declared_name});
+    CheckSpellingsAgree(compilation.spec, dim, findings);
   }
   std::ranges::sort(accepted);
   for (const auto& [name, sizes] : compilation.spec.dims) {
     if (!name.empty() && std::ranges::binary_search(accepted, name)) continue;
     std::string message = fmt::format("no input of the model has a dim `{}`", name);
     std::string help = names.empty() ? "remove it: all of the model's input sizes are fixed"
-                                     : SuggestName(name, names);
+                                     : HelpWithName(name, names, findings);
     if (const auto earlier = compilation.fixed_earlier.find(name);
         earlier != compilation.fixed_earlier.end()) {
       if (sizes.fixed() && sizes.min == earlier->second) continue;
@@ -154,26 +179,6 @@ void CheckDimNames(const Compilation& compilation, Findings& findings) {
     }
     findings.Report(checks::kUnknownDim, DiagnosticAt(compilation.spec, sizes.place,
                                                       std::move(message), std::move(help)));
-  }
-}
-
-void CheckInputsAreTyped(const Compilation& compilation, Findings& findings) {
-  const Model& model = compilation.model;
-  if (model.is_recording() || model.ir_version > kIrVersionOfLastElementType) return;
-  const bool may_stay_open = compilation.permissive || findings.has_errors();
-  for (const ValueId input : model.GraphOf(model.main).inputs) {
-    const Value& value = model.values[input];
-    if (value.kind != ValueKind::kInput || HasDeclaredType(value)) continue;
-    const auto given = compilation.spec.inputs.find(std::string(value.name));
-    const bool bound = !compilation.slots.used.empty() ||
-                       (given != compilation.spec.inputs.end() && !given->second.type.empty());
-    const bool open = compilation.lattice[compilation.solution.values[input].type].abstract;
-    if (bound && (!open || may_stay_open)) continue;
-    findings.Report(
-        checks::kUntypedInput,
-        {.message = fmt::format("the input `{}` has no element type", value.name),
-         .place = PlaceOf(model, input),
-         .help = "declare it in the model, or give its type under `inputs` in spec.json"});
   }
 }
 

@@ -11,10 +11,10 @@ void BindInputs(Compilation& compilation, Findings& findings);
 using BoundDim = std::pair<const std::string, DimSpec>;
 const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim);
 
+// After solving: that each dim with a range stays within it.
+std::vector<Cond> BoundRanges(const Compilation& compilation);
+
 // After solving: each name under `dims` must be that of an input's dim.
 void CheckDimNames(const Compilation& compilation, Findings& findings);
-
-// After solving: an input that the model leaves untyped must get its type from the bindings.
-void CheckInputsAreTyped(const Compilation& compilation, Findings& findings);
 
 }  // namespace bbc::core

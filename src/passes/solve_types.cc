@@ -26,6 +26,22 @@ Solution SolveAt(Compilation& compilation, FixedDims sizes, Findings& findings,
   return solution;
 }
 
+// An error that rests on an assumption is no fault of the model, and goes when that is not made.
+void DoubtErrors(Compilation& compilation, Findings& found) {
+  const auto errors = [](const Findings& findings) {
+    return std::ranges::count(findings.all(), Level::kError, &Diagnostic::level);
+  };
+  compilation.problem.may_narrow = false;
+  Findings certain;
+  Solution cautious = SolveAt(compilation, compilation.problem.fixed_dims, certain);
+  if (errors(certain) < errors(found)) {
+    compilation.solution = std::move(cautious);
+    found = std::move(certain);
+  } else {
+    compilation.problem.may_narrow = true;
+  }
+}
+
 // How the node fails at the offending sizes.
 std::optional<Diagnostic> FailureAt(Compilation& compilation, const Violation& violation) {
   FixedDims sizes = violation.sizes;
@@ -64,6 +80,7 @@ void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& rem
   BindInputs(compilation, findings);
   Findings found;
   compilation.solution = SolveAt(compilation, compilation.problem.fixed_dims, found, remarks);
+  if (found.has_errors() && compilation.solution.narrowed) DoubtErrors(compilation, found);
   CheckDimNames(compilation, findings);
 
   if (!compilation.problem.fixed_dims.empty() &&

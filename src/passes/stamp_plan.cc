@@ -45,21 +45,23 @@ std::string PassportObstacle(const Compilation& compilation) {
 }
 
 void PlanRecordingMetadata(const Compilation& compilation, BodyId root, StampPlan& plan) {
-  plan.replaced_prefixes = {std::string(dialect::kPassportKey),
-                            std::string(dialect::kBindingKeyPrefix), std::string(kNoPassportKey)};
+  plan.stamps.replaced_keys = {std::string(dialect::kPassportKey),
+                               std::string(dialect::kBindingKeyPrefix),
+                               std::string(kNoPassportKey)};
   if (const std::string obstacle = PassportObstacle(compilation); obstacle.empty()) {
-    plan.metadata.emplace_back(dialect::kPassportKey, "v1");
+    plan.stamps.metadata.emplace_back(dialect::kPassportKey, "v1");
   } else {
-    plan.metadata.emplace_back(kNoPassportKey, obstacle);
+    plan.stamps.metadata.emplace_back(kNoPassportKey, obstacle);
     plan.note = "the artifact has no passport, so the runtime will not install it: " + obstacle;
   }
   for (std::size_t i = 0; i < compilation.spec.slots.size(); ++i) {
     const SlotSpec& binding = compilation.spec.slots[i];
     const std::optional<std::uint32_t>& id = compilation.slots.bound[i].id;
-    plan.metadata.emplace_back(fmt::format("{}{}.{}", dialect::kBindingKeyPrefix,
-                                           compilation.model.bodies[root].name, binding.name),
-                               fmt::format("{}|{}|{}", RoleName(binding.role), binding.component,
-                                           id ? std::int64_t{*id} : -1));
+    plan.stamps.metadata.emplace_back(
+        fmt::format("{}{}.{}", dialect::kBindingKeyPrefix, compilation.model.bodies[root].name,
+                    binding.name),
+        fmt::format("{}|{}|{}", RoleName(binding.role), binding.component,
+                    id ? std::int64_t{*id} : -1));
   }
 }
 
@@ -86,12 +88,12 @@ std::vector<ValueId> ValuesToDenote(const Compilation& compilation) {
 StampPlan PlanStamps(const Compilation& compilation) {
   StampPlan plan;
   for (const RetypedConstant& constant : RetypedConstants(compilation)) {
-    plan.converted_constants.emplace(constant.node, ElementOf(constant.type));
+    plan.stamps.converted_constants.emplace(constant.node, ElementOf(constant.type));
   }
   if (const BodyId root = dialect::RootOf(compilation.model)) {
     PlanRecordingMetadata(compilation, root, plan);
   } else {
-    plan.denoted = ValuesToDenote(compilation);
+    plan.stamps.denoted = ValuesToDenote(compilation);
   }
   return plan;
 }

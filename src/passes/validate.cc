@@ -1,4 +1,3 @@
-#include "passes/bind_inputs.h"
 #include "passes/compilation.h"
 #include "passes/lints/lints.h"
 #include "passes/slots/constants.h"
@@ -12,6 +11,7 @@ void Validate(const Compilation& compilation, Findings& findings, const Remarks&
   CheckOpEntries(compilation, findings);
   if (!compilation.permissive) CheckTypesAreConcrete(compilation, findings);
   CheckInputsAreTyped(compilation, findings);
+  CheckDefaults(compilation, findings);
   CheckConstantsFit(compilation, findings);
   CheckReceivedTypes(compilation, findings);
   CheckTargets(compilation, findings);

@@ -1,8 +1,6 @@
 #include "report/escape.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstdint>
 #include <vector>
 
 #include "absl/strings/str_replace.h"
@@ -33,14 +31,6 @@ std::string WithShortWords(std::string_view text) {
   return WithoutMiddle(fmt::to_string(fmt::join(words, " ")), kMaxLineBytes);
 }
 
-// JSON spells a code point past U+FFFF as two escapes.
-std::string SurrogatePair(std::string_view hex) {
-  std::uint32_t point = 0;
-  std::from_chars(hex.data(), hex.data() + hex.size(), point, 16);
-  point -= 0x10000;
-  return fmt::format("\\u{:04x}\\u{:04x}", 0xd800 + (point >> 10U), 0xdc00 + (point & 0x3ffU));
-}
-
 }  // namespace
 
 std::string Printable(std::string_view text) {
@@ -52,28 +42,6 @@ std::string Printable(std::string_view text) {
   const std::size_t start = std::min(line.find_first_not_of(' '), line.size());
   if (line.compare(start, 2, "::") == 0) line.replace(start, 1, R"(\x3a)");
   return line;
-}
-
-std::string JsonString(std::string_view text) {
-  // Apart from \xNN and \UNNNNNNNN, fmt's escapes are JSON's.
-  const std::string quoted = fmt::format("{:?}", text);
-  std::string json;
-  json.reserve(quoted.size());
-  for (std::size_t i = 0; i < quoted.size(); ++i) {
-    if (quoted[i] == '#' && quoted[i + 1] == '#') {
-      json += R"(\u0023)";
-    } else if (quoted[i] != '\\') {
-      json += quoted[i];
-    } else if (const char kind = quoted[++i]; kind == 'x') {
-      json += R"(\u00)";
-    } else if (kind == 'U') {
-      json += SurrogatePair(std::string_view(quoted).substr(i + 1, 8));
-      i += 8;
-    } else {
-      json += {'\\', kind};
-    }
-  }
-  return json;
 }
 
 std::string_view FirstBytes(std::string_view text, std::size_t limit) {

@@ -10,9 +10,6 @@ namespace bbc::core {
 // invalid UTF-8 become escapes such as \x1b, and a very long word or line loses its middle.
 std::string Printable(std::string_view text);
 
-// A JSON string, with its quotes. A byte that is not UTF-8 is read as Latin-1.
-std::string JsonString(std::string_view text);
-
 // At most `limit` bytes from the start or the end of `text`, without splitting a character.
 std::string_view FirstBytes(std::string_view text, std::size_t limit);
 std::string_view LastBytes(std::string_view text, std::size_t limit);

@@ -19,6 +19,7 @@ struct InspectionPage {
   std::vector<Condition> assumptions;
   Inspection inspection;
   std::uint64_t weight_bytes = 0;
+  bool has_errors = false;
   std::optional<PeakMemory> peak;  // At the inspection's sample sizes.
 };
 

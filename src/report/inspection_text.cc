@@ -98,6 +98,8 @@ std::string MemorySection(const InspectionPage& page) {
       rows.push_back(
           {"", fmt::format("with {}; choose sizes with --dim", JoinWords(sizes, "and"))});
     }
+  } else if (page.has_errors) {
+    rows.push_back({"activations", "not measured, since the model has errors"});
   } else if (!sizes.empty()) {
     rows.push_back({"activations", "bind the input dims with --dim to see their peak"});
   }

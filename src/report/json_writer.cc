@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "report/escape.h"
+#include "base/json_quoted.h"
 
 namespace bbc::core {
 
@@ -24,7 +24,7 @@ void JsonWriter::Array(std::string_view key, Members items) {
 }
 
 void JsonWriter::String(std::string_view key, std::string_view value) {
-  Member(key, JsonString(value));
+  Member(key, JsonQuoted(value));
 }
 
 void JsonWriter::Strings(std::string_view key, std::span<const std::string> values) {
@@ -50,7 +50,7 @@ void JsonWriter::StringIfAny(std::string_view key, std::string_view value) {
 void JsonWriter::Member(std::string_view key, std::string_view json) {
   if (!std::exchange(first_, false)) text_ += layout_ == Layout::kOneLine ? ", " : ",";
   BreakLine();
-  if (!in_array_) text_ += JsonString(key) + ": ";
+  if (!in_array_) text_ += JsonQuoted(key) + ": ";
   text_ += json;
 }
 

@@ -76,6 +76,48 @@ Dim RequireEqual(RuleContext& context, Dim a, Dim b, std::string_view what) {
   return StageOf(b) < StageOf(a) ? b : a;
 }
 
+void RequireAtLeast(RuleContext& context, Dim value, Dim least, std::string_view what) {
+  context.Require(Ge(value, least), [&] {
+    return Failure{.check = &checks::kInvalidOperand,
+                   .message = fmt::format("{} must be at least {}, but is {}", what, least, value),
+                   .help = fmt::format("raise {} to {} or more", what, least)};
+  });
+}
+
+Dim SharedSizeOfJoined(RuleContext& context, std::span<const Shape* const> shapes, int axis,
+                       std::string_view noun) {
+  // ONNX Runtime passes over an empty tensor without looking at its other sizes.
+  const auto is_passed_over = [&](const Shape& shape) {
+    return std::ranges::count(shape.dims(), Dim(0)) > (shape[axis] == 0 ? 1 : 0);
+  };
+  Dim shared;
+  std::size_t source = 0;
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    const Dim size = (*shapes[i])[axis];
+    if (!size.known() || size == shared || is_passed_over(*shapes[i])) continue;
+    context.Require(Eq(shared, size), [&] {
+      return Failure{
+          &checks::kShapeMismatch,
+          fmt::format("axis {0} differs: {1} {2} has {3}, and {1} {4} has {5}", axis, noun, source,
+                      shared, i, size),
+          fmt::format("only the joined axis may differ: pad or crop one {}, or correct `axis`",
+                      noun)};
+    });
+    if (!shared.known() || StageOf(size) < StageOf(shared)) {
+      shared = size;
+      source = i;
+    }
+  }
+  shared = Simplify(shared);
+  if (!is_passed_over(*shapes[0]) || (*shapes[0])[axis] == shared) return shared;
+  // If all are empty, the first gives the sizes.
+  if (std::ranges::all_of(shapes, [&](const Shape* shape) { return is_passed_over(*shape); })) {
+    return (*shapes[0])[axis];
+  }
+  const Cond filled = Ge(shapes[source]->ElementCount(), 1);
+  return Prove(filled) == Truth::kYes || context.Assume(filled) ? shared : Dim();
+}
+
 Dim BroadcastDims(RuleContext& context, Dim a, Dim b) {
   return BroadcastOrFail(context, a, b,
                          [&] { return fmt::format("sizes {} and {} do not broadcast", a, b); });

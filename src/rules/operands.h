@@ -21,6 +21,10 @@ void RequireRankBetween(const RuleContext& context, int input, int min, int max 
 
 // Requires two sizes to be equal, and gives the better known one. `what` reads as "the inner dims".
 Dim RequireEqual(RuleContext& context, Dim a, Dim b, std::string_view what);
+void RequireAtLeast(RuleContext& context, Dim value, Dim least, std::string_view what);
+// The size on `axis` that the tensors share, which are joined along another axis. `noun` names one.
+Dim SharedSizeOfJoined(RuleContext& context, std::span<const Shape* const> shapes, int axis,
+                       std::string_view noun);
 
 // Requires that they broadcast together, and gives the result.
 Dim BroadcastDims(RuleContext& context, Dim a, Dim b);

@@ -55,7 +55,9 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
     }
     solved = {.type = solver.lattice.Join(solved.type, found.type),
               .fact = solution.facts->Join(solved.fact, found.fact),
-              .poisoned = solved.poisoned || found.poisoned,
+              .poisoned = solved.unreached == found.unreached
+                              ? solved.poisoned || found.poisoned
+                              : (found.unreached ? solved : found).poisoned,
               .unreached = solved.unreached && found.unreached};
   }
 }
@@ -93,7 +95,9 @@ Solution CollectSolution(Solver& solver) {
   }
   for (const GraphId graph : model.graphs.ids()) {
     const Solver::BranchUse use = solver.branches[graph];
-    if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
+    if (!use.skipped || use.taken) continue;
+    solution.dead_branches.push_back(graph);
+    if (use.fails_unreached) solution.unfit_branches.insert(graph);
   }
   const Scope outermost = solver.scopes.Leave();
   solution.requirements = Tidied(*solution.env, outermost.requirements);

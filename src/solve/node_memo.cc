@@ -31,7 +31,8 @@ void NodeMemo::Run(const Rule& rule, RuleContext& context) {
   };
   const auto before = traces();
   rule(context);
-  if (traces() == before && !context.deferred() && context.unknown_reason().empty()) {
+  if (traces() == before && !context.deferred() && !context.looked_past_operands() &&
+      context.unknown_reason().empty()) {
     Remember(context);
   }
 }

@@ -43,6 +43,8 @@ struct Problem {
   std::map<ValueId, InputOverride> inputs;
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;
+  // Whether an assumption may rule out more than empty inputs.
+  bool may_narrow = true;
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.
   std::set<std::string, std::less<>> renamed_dims;
 };

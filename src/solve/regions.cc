@@ -25,13 +25,21 @@ void ReportRegionFailures(Solver& solver, Region& region, Cond guard) {
   const NodeId culprit = region.scope.failures.front().node;
   const bool avoidable = !guard.known() || solver.scopes.Require(Not(guard), culprit);
   for (HeldFailure& failure : region.scope.failures) {
-    if (!avoidable || (!guard.known() && failure.stops_loading)) {
+    const auto take = [&] { return std::move(failure.diagnostic); };
+    if (!avoidable) {
       ReportHeld(solver, std::move(failure));
-    } else if (!guard.known() && !solver.scopes.current().quiet) {
+    } else if (solver.scopes.current().quiet) {
+      return;
+    } else if (!guard.known() && failure.stops_loading) {
+      solver.findings.ReportOnce(*failure.check, failure.cause, take);
+    } else if (!guard.known() || failure.stops_loading) {
       failure.diagnostic.message =
           "this fails whenever it is reached: " + failure.diagnostic.message;
-      solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause,
-                                 [&] { return std::move(failure.diagnostic); });
+      if (failure.stops_loading) {
+        failure.diagnostic.notes.emplace_back(
+            "a runtime that checks it may refuse the whole model");
+      }
+      solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause, take);
     }
   }
 }
@@ -79,8 +87,20 @@ Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand>
                : Operand{.fact = solver.solution.facts->unknown()});
   }
   if (own_scope) region.scope = solver.scopes.Leave();
+  solver.branches[graph].fails_unreached |= region.scope.failed_dead && !region.scope.scratch;
   if (options.repeats_from) MarkVarying(solver, *options.repeats_from);
   return region;
+}
+
+void SolveOpaqueRegions(RuleContext& context) {
+  for (const Attribute& attribute : context.node().attributes) {
+    if (!attribute.graph) continue;
+    Region region =
+        SolveRegion(context, attribute.graph, {}, {.repeats_from = SymbolMark(context)});
+    // No runtime is known to check them when it loads the model.
+    for (HeldFailure& failure : region.scope.failures) failure.stops_loading = false;
+    RequireOfRegion(context, region, Cond());
+  }
 }
 
 void RequireOfRegion(RuleContext& context, Region& region, Cond guard) {

@@ -33,6 +33,9 @@ GraphId RegionOf(RuleContext& context, std::string_view attribute);
 Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand> arguments,
                    const RegionOptions& options);
 
+// For an op of which nothing says when its subgraphs run, how often, or on what.
+void SolveOpaqueRegions(RuleContext& context);
+
 // Makes what the region needs the node's own, for the sizes at which `guard` holds.
 void RequireOfRegion(RuleContext& context, Region& region, Cond guard);
 // Records a requirement of a node in a region, where it is about input sizes alone.

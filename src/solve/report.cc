@@ -84,6 +84,7 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   Solver& solver = context.solver();
   solver.scopes.current().failed_quietly |=
       solver.scopes.current().quiet && !solver.scopes.current().dead;
+  solver.scopes.current().failed_dead |= solver.scopes.current().dead;
   // An op may have changed in an opset that we do not know.
   if (solver.scopes.current().quiet || context.op().opset_too_new) return;
   const std::string cause = CauseOf(context, failure);

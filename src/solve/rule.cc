@@ -7,6 +7,16 @@
 #include "solve/solver.h"
 
 namespace bbc::core {
+namespace {
+
+bool HoldsUnlessEmpty(const DimEnv& env, Cond condition) {
+  Cond excused = condition;
+  for (const SymbolId symbol : SymbolsOf(condition))
+    excused = Or(excused, Eq(env.SymbolDim(symbol), 0));
+  return Prove(excused) == Truth::kYes;
+}
+
+}  // namespace
 
 RuleContext::RuleContext(Solver& solver, Frame& frame, NodeId node)
     : solver_(solver),
@@ -17,6 +27,7 @@ RuleContext::RuleContext(Solver& solver, Frame& frame, NodeId node)
 
 const Model& RuleContext::model() const { return solver_.model; }
 const Lattice& RuleContext::lattice() const { return solver_.lattice; }
+const DimEnv& RuleContext::env() const { return *solver_.solution.env; }
 
 ValueId RuleContext::ValueAt(Port port) const {
   const std::span<const ValueId> values = port.output ? node_.outputs : node_.inputs;
@@ -37,6 +48,15 @@ const Contents& RuleContext::InputContents(int index) const {
 
 const Contents& RuleContext::ContentsOf(TensorId tensor) const {
   return solver_.ContentsOf(tensor);
+}
+
+NodeId RuleContext::ProducerOf(int input) {
+  looked_past_operands_ = true;
+  return Has(In(input)) ? model().values[ValueAt(In(input))].producer : NodeId();
+}
+
+const Fact& RuleContext::FactOf(ValueId value) const {
+  return *(value ? frame_[value].fact : solver_.solution.facts->unknown());
 }
 
 const Fact& RuleContext::Output(int index) const {
@@ -101,7 +121,12 @@ void RuleContext::Require(Cond condition, absl::FunctionRef<Failure()> explain) 
 }
 
 bool RuleContext::Assume(Cond condition) {
-  return condition.is_true() || solver_.scopes.Assume(condition, node_id_);
+  if (condition.is_true()) return true;
+  const bool narrows = !HoldsUnlessEmpty(*solver_.solution.env, condition);
+  if (narrows && !solver_.problem.may_narrow) return false;
+  if (!solver_.scopes.Assume(condition, node_id_)) return false;
+  solver_.solution.narrowed |= narrows;
+  return true;
 }
 
 void RuleContext::Fail(const Check& check, std::string message, std::string help) {
@@ -127,6 +152,7 @@ std::optional<Failure> RuleContext::Trial(absl::FunctionRef<void(RuleContext&)> 
   };
   try {
     RuleContext trial(solver_, frame_, node_id_);
+    trial.in_trial_ = true;
     rule(trial);
   } catch (Failure& failure) {
     return std::move(failure);

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "dims/dim.h"
+#include "dims/env.h"
 #include "ir/model.h"
 #include "solve/failure.h"
 #include "types/fact.h"
@@ -41,6 +42,7 @@ class RuleContext {
 
   const Model& model() const;
   const Lattice& lattice() const;
+  const DimEnv& env() const;
   NodeId node_id() const { return node_id_; }
   const Node& node() const { return node_; }
   const Op& op() const { return op_; }
@@ -60,7 +62,6 @@ class RuleContext {
   std::string_view String(std::string_view name, std::string_view fallback) const;
   std::optional<std::span<const std::int64_t>> IntList(std::string_view name) const;
   std::optional<std::span<const float>> FloatList(std::string_view name) const;
-  std::optional<std::span<const std::string_view>> StringList(std::string_view name) const;
 
   // Lattice types. They flow both ways; a conflict fails the node. Where the op has a schema, its
   // constraints are applied before a built-in rule runs.
@@ -80,6 +81,10 @@ class RuleContext {
   // Reads a stored tensor, so ask only when a shape may depend on the answer.
   const Contents& InputContents(int index) const;
   const Contents& ContentsOf(TensorId tensor) const;
+  // The node that makes an input, and the facts of its operands. What the rule derives after asking
+  // serves this node alone.
+  NodeId ProducerOf(int input);
+  const Fact& FactOf(ValueId value) const;
   // What has been set so far.
   const Fact& Output(int index) const;
   // Each unknown dim of a plain output gets a new symbol, so that later nodes can relate to it.
@@ -110,6 +115,8 @@ class RuleContext {
   std::optional<Failure> Trial(absl::FunctionRef<void(RuleContext&)> rule,
                                std::vector<Cond>* undecided = nullptr);
 
+  bool in_trial() const { return in_trial_; }
+
   // Unknowns beyond this node: the ports of slots, and the parts of bundles.
 
   Operand OperandAt(Port port) const;
@@ -124,6 +131,7 @@ class RuleContext {
 
   // For the solver and solve/regions.h.
   bool deferred() const { return deferred_; }
+  bool looked_past_operands() const { return looked_past_operands_; }
   std::string_view unknown_reason() const { return unknown_reason_; }
   Solver& solver() const { return solver_; }
   Frame& frame() const { return frame_; }
@@ -136,7 +144,9 @@ class RuleContext {
   NodeId node_id_;
   const Node& node_;
   const Op& op_;
+  bool in_trial_ = false;
   bool deferred_ = false;
+  bool looked_past_operands_ = false;
   std::string_view unknown_reason_;
 };
 

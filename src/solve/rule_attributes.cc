@@ -62,10 +62,4 @@ std::optional<std::span<const float>> RuleContext::FloatList(std::string_view na
   return attribute == nullptr ? std::nullopt : std::optional(attribute->floats);
 }
 
-std::optional<std::span<const std::string_view>> RuleContext::StringList(
-    std::string_view name) const {
-  const Attribute* attribute = FindAttribute(name, AttributeKind::kStrings);
-  return attribute == nullptr ? std::nullopt : std::optional(attribute->strings);
-}
-
 }  // namespace bbc::core

@@ -28,6 +28,7 @@ struct Scope {
   bool quiet = false;    // Nothing in it is reported.
   bool scratch = false;  // Nothing in it is kept.
   bool failed_quietly = false;
+  bool failed_dead = false;  // It is dead, and a node in it could not run.
   // In a trial: each condition given to Require that was not proven.
   std::vector<Cond>* undecided = nullptr;
   std::vector<SizeCondition> requirements;

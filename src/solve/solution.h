@@ -53,12 +53,14 @@ struct Solution {
   std::vector<InputDim> input_dims;
   std::vector<SizeCondition> requirements;
   std::vector<SizeCondition> assumptions;
+  bool narrowed = false;  // Some assumption rules out more than empty inputs.
 
   std::vector<TypeId> shared_types;  // As Problem::shared_types.
   std::vector<std::string> shared_origins;
   // Nodes that left a shape unknown although their operands had theirs, and why.
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
+  std::set<GraphId> unfit_branches;    // Those of them that could not run at these shapes.
   std::set<OpId> unknown_ops;
 };
 

@@ -35,6 +35,19 @@ void Materialise(Solver& solver, std::span<Frame* const> entries) {
   }
 }
 
+// A subgraph that is passed to a function is not followed, but the calls in it do run.
+void SolveUnseenCalls(Solver& solver) {
+  const Model& model = solver.model;
+  for (const Node& node : model.nodes) {
+    const Graph& graph = model.graphs[node.graph];
+    const BodyId callee = model.ops[node.op].callee;
+    if (callee && !node.broken && graph.owner && !solver.branches[node.graph].solved &&
+        solver.branches[model.bodies[graph.body].graph].solved) {
+      solver.calls.SolveForAnyCall(solver, callee, /*dead=*/false);
+    }
+  }
+}
+
 // Functions that nothing reached are typed as far as holds for any call.
 void SolveUncalledFunctions(Solver& solver) {
   IdVector<BodyId, bool> solved(solver.model.bodies.size());
@@ -86,6 +99,7 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
     solver.worklist.Drain(solver);
   }
   Materialise(solver, entries);
+  SolveUnseenCalls(solver);
   SolveUncalledFunctions(solver);
   Solution solution = CollectSolution(solver);
   RemarkOnConditions(model, remarks, remarks::kRequirement, solution.requirements);

@@ -60,6 +60,7 @@ Frame& Solver::NewFrame(BodyId body) {
 
 void Solver::SolveGraph(Frame& frame, GraphId graph) {
   const Graph& solved = model.graphs[graph];
+  branches[graph].solved |= !scopes.current().scratch;
   for (const ValueId input : solved.inputs) frame[input].reached = !scopes.current().dead;
   for (const ValueId weight : solved.weights) SeedWeight(*this, frame, weight);
   for (const NodeId node : solved.nodes) SolveNode(frame, node);

@@ -62,10 +62,11 @@ class Solver {
   std::vector<TypeDefault> defaults;
   // Symbols that stand for another size in each call or iteration. By index.
   std::vector<bool> varying_symbols;
-  // Whether each subgraph was met under a condition that can hold, and under one that cannot.
   struct BranchUse {
-    bool taken = false;
-    bool skipped = false;
+    bool taken = false;    // It was met under a condition that can hold,
+    bool skipped = false;  // and under one that cannot.
+    bool solved = false;
+    bool fails_unreached = false;
   };
   IdVector<GraphId, BranchUse> branches;
 

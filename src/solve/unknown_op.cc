@@ -46,11 +46,7 @@ void SolveUnknownOp(RuleContext& context) {
           HelpForUnknownOp(solver, context.op()));
     });
   }
-  for (const Attribute& attribute : context.node().attributes) {
-    if (!attribute.graph) continue;
-    // It may run any number of times.
-    SolveRegion(context, attribute.graph, {}, {.repeats_from = SymbolMark(context)});
-  }
+  SolveOpaqueRegions(context);
   for (int i = 0; i < context.output_count(); ++i) {
     context.SetOutput(i, {.form = Form::Unknown()});
     AdoptDeclaration(context, i);

@@ -11,16 +11,15 @@
 
 namespace bbc::core {
 
-// A float computed from sizes: numerator / denominator, before or after rounding.
+// A float computed from sizes: the one nearest to numerator / denominator.
 struct Ratio {
   Dim numerator;
   Dim denominator = 1;
-  bool exact = true;  // False: the float is only the nearest one to this quotient.
 
   bool operator==(const Ratio&) const = default;
   template <typename H>
   friend H AbslHashValue(H state, const Ratio& ratio) {
-    return H::combine(std::move(state), ratio.numerator, ratio.denominator, ratio.exact);
+    return H::combine(std::move(state), ratio.numerator, ratio.denominator);
   }
 };
 

@@ -77,7 +77,7 @@ TEST(ReadSpec, TakesOtherSpellingsOfOneValue) {
   EXPECT_EQ(Canonical(R"({"types": [{"id": "t", "wire_hash": "0x1001"}]})"),
             R"({"types": [{"id": "t", "wire_hash": 4097}]})");
   EXPECT_EQ(Canonical(R"({"dims": {"\u00e9\ud83d\ude00\n\/": 1}})"),
-            "{\"dims\": {\"\u00e9\U0001f600\\u000a/\": 1}}");
+            "{\"dims\": {\"\u00e9\U0001f600\\n/\": 1}}");
 }
 
 TEST(ReadSpec, NamesTheCauseOfASyntaxError) {
@@ -188,7 +188,7 @@ TEST(WriteSpec, IsReadBackAsTheSameSpec) {
   EXPECT_EQ(Canonical(text), text);
   EXPECT_EQ(Canonical(WriteIndentedSpec(CheckedSpec(text).spec)), text);
   EXPECT_EQ(WriteSpec({}), "{}");
-  EXPECT_EQ(WriteSpec({.dims = {{"a\xff\"", {}}}}), "{\"dims\": {\"a\ufffd\\\"\": 0}}");
+  EXPECT_EQ(WriteSpec({.dims = {{"a\xff\"", {}}}}), "{\"dims\": {\"a\\u00ff\\\"\": 0}}");
 }
 
 TEST(ReadSpec, ADamagedSpecIsExplainedOrSurvivesWriting) {

@@ -151,7 +151,8 @@ def test_the_artifact_never_replaces_the_spec(bbc, write, tmp_path):
     [({}, True), ({"NO_COLOR": ""}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)],
 )
 def test_colour_on_a_terminal(bbc, write, monkeypatch, environment, coloured):
-    for name, value in ({"TERM": "xterm", "NO_COLOR": ""} | environment).items():
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    for name, value in ({"TERM": "xterm"} | environment).items():
         monkeypatch.setenv(name, value)
     assert "\x1b" not in bbc("check", write("broken")).stderr
     screen, terminal = pty.openpty()

@@ -90,3 +90,39 @@ def test_rules_lists_all_and_explains_one(bbc):
     assert listed == [[rule["name"], rule["level"]] for rule in rules]
     explained = " ".join(bbc("rules", rules[0]["name"]).stdout.split())
     assert rules[0]["explanation"] in explained
+
+
+def test_inspect_blames_the_argument_and_not_the_parameter(bbc, write):
+    graph = """g (float[N] x) => (y) { [custom] u = local.Mystery(x)  y = local.F(u) }
+        <domain: "local", opset_import: ["": 18]> F (a) => (b) { b = Neg(a) }"""
+    page = document(bbc("inspect", write("model", graph), "--format", "json"))
+    assert [(cause["place"]["node"], cause["values"]) for cause in page["unknowns"]] == [
+        ("custom", 4)
+    ]
+
+
+def test_inspect_measures_a_longest_sequence_with_an_empty_cache(bbc, write):
+    graph = """g (float[P] past, float[S] new, float[4] table) => (y) <int64[1] zero = {0}> {
+        all = Concat<axis=0>(past, new)  n = Shape(all)  rows = Slice(table, zero, n)  y = Add(all, rows) }"""
+    page = document(bbc("inspect", write("model", graph), "--dim", "S=4", "--format", "json"))
+    assert page["memory"]["peak"]["sizes"] == {"P": 0}
+
+
+def test_a_constant_list_counts_as_a_weight(bbc, write):
+    graph = "g () => (y) { y = Constant<value_floats = [1.0, 2.0, 3.0]>() }"
+    assert "12 bytes" in bbc("inspect", write("model", graph)).stdout
+
+
+def test_explain_leads_to_the_node_whose_data_decides(bbc, write):
+    graph = "g (float[N] x) => (y) { a = NonZero(x)  s = Shape(a)  y = ConstantOfShape(s) }"
+    assert "a = NonZero(x" in bbc("explain", write("model", graph), "y").stdout
+
+
+def test_explain_does_not_take_unknowns_for_the_same(bbc, write):
+    graph = "g (float[N] x) => (y) { a = local.A(x)  b = local.B(a)  y = local.C(b) }"
+    assert "b = local.B(a" in bbc("explain", write("model", graph), "y").stdout
+
+
+def test_init_refuses_a_dim_that_the_model_lacks(bbc, write):
+    result = bbc("init", write("clean"), "--dim", "Q=3")
+    assert (result.returncode, result.stdout) == (1, "")

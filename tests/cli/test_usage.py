@@ -77,3 +77,9 @@ def test_a_reader_that_stops_early_gets_no_message(bbc):
 
 def test_the_version_names_onnx_and_the_newest_opset(bbc):
     assert re.fullmatch(r"bbc [\d.]+ \(ONNX [\d.]+, opsets up to \d+\)\n", bbc("--version").stdout)
+
+
+def test_an_artifact_is_not_named_as_text(bbc, write):
+    result = bbc("compile", write("clean"), "-o", "out.onnxtxt")
+    assert result.returncode == 2
+    assert "the artifact is binary" in result.stderr

@@ -22,10 +22,21 @@ def sizes_to_try(seed, model, example, claims):
         yield {name: draw.choice([0, 1, 2, size, size, size + 1]) for name, size in example.items()}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_all_claims_are_true(seed, tmp_path):
+def tried(seed, tmp_path):
     model, example = random_graph(seed)
     onnx.save(model, tmp_path / "model.onnx")
     trial = Trial(model, analysers.bbc(tmp_path / "model.onnx"))
     trial.run(list(sizes_to_try(seed, model, example, trial.claims)))
+    return model, trial
+
+
+def test_random_graphs_do_run(tmp_path):
+    assert all(tried(seed, tmp_path)[1].runs > 0 for seed in range(5))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_all_claims_are_true(seed, tmp_path):
+    model, trial = tried(seed, tmp_path)
     assert trial.claims.score.falsehoods + trial.differences == [], onnx.printer.to_text(model)
+    if trial.runs == 0:
+        pytest.skip("ONNX Runtime ran it at none of the sizes")

@@ -28,7 +28,11 @@ inline Result CompileGraph(std::string_view graph, const Compiler& compiler = Co
   return compiler.CompileBytes(ModelText(graph), "model.onnxtxt", observers);
 }
 
-inline std::string BytesOf(Result result) { return result.ArtifactBytes().value_or(""); }
+inline std::string BytesOf(Result result) {
+  const std::optional<std::string> bytes = result.ArtifactBytes();
+  EXPECT_TRUE(bytes.has_value()) << Render(result.diagnostics());
+  return bytes.value_or("");
+}
 
 // The names of the diagnostics of a Result, a Compiler or the like.
 template <typename Source>

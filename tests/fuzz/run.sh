@@ -9,7 +9,7 @@ fi
 target=$1 seconds=$2
 shift 2
 cd "$(dirname "$(realpath "$0")")/../.."
-deps=$PWD/.deps platform=x86_64-conda-linux-gnu
+deps=$PWD/.deps platform=$(uname -m)-conda-linux-gnu
 export PATH=$deps/bin:$PATH
 
 [[ -f build-fuzz/build.ninja ]] || cmake -S . -B build-fuzz -G Ninja -DBBC_FUZZ=ON \

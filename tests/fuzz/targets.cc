@@ -26,6 +26,12 @@ void Require(bool promise, const std::string& otherwise) {
   if (!promise) throw std::logic_error(otherwise);
 }
 
+// Throws if bbc itself failed, as opposed to the model.
+void RequireNoFailure(const TypedModel& model) {
+  if (StatusOf(model.diagnostics()) != Status::kCouldNotRun) return;
+  throw std::logic_error(Render(model.diagnostics()));
+}
+
 void Load(std::string_view bytes, std::string_view path) {
   core::Findings findings;
   const auto model = core::LoadModelBytes(std::string(bytes), path, findings);
@@ -70,11 +76,6 @@ void RequireSameValueWhenReread(std::string_view text, const Parse& parse) {
 }
 
 }  // namespace
-
-void RequireNoFailure(const TypedModel& model) {
-  if (StatusOf(model.diagnostics()) != Status::kCouldNotRun) return;
-  throw std::logic_error(Render(model.diagnostics()));
-}
 
 void FuzzLoader(std::string_view bytes) { Load(bytes, kModelPath); }
 

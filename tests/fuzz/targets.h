@@ -3,8 +3,6 @@
 #include <array>
 #include <string_view>
 
-#include "bbc/result.h"
-
 // Each target takes any bytes, and throws std::logic_error if bbc breaks a promise on them.
 namespace bbc::fuzz {
 
@@ -25,8 +23,5 @@ inline constexpr std::array kTargets = {
     Target{"loader", FuzzLoader, true},     Target{"text", FuzzText},
     Target{"pipeline", FuzzPipeline, true}, Target{"formula", FuzzFormula},
     Target{"signature", FuzzSignature},     Target{"spec", FuzzSpec}};
-
-// Throws if bbc itself failed, as opposed to the model.
-void RequireNoFailure(const TypedModel& model);
 
 }  // namespace bbc::fuzz

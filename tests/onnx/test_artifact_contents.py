@@ -66,6 +66,13 @@ MODELS = {
     "minus-one": parse("g (float[-1, 3] x) => (float[-1, 3] y) { y = Neg(x) }"),
     "unsorted": parse(PORTS + "{ y = Neg(t) t = Abs(x) }"),
     "stale-shape": parse(PORTS + "<float[7, 7] t> { t = Abs(x) y = Neg(t) }"),
+    "squeeze-that-does-not-apply": parse("""g (float[N, 3] x) => (float[N, 3] y)
+      <int64[1] one = {1}, int64[1] two = {2}, int64[1] zero = {0}> {
+      sizes = Shape(x)  target = Slice(sizes, zero, two)  same = Reshape(x, target)
+      width = Shape<start = 1>(same)  c = Equal(width, one)
+      y = If(c) <then_branch = a () => (float[] p) { p = Squeeze(same, one) },
+                 else_branch = b () => (float[] q) { q = Identity(same) }>
+    }"""),
     "sparse-weight": with_sparse_weight(),
     "graph-in-two-parts": with_graph_in_two_parts(),
 }
@@ -153,3 +160,20 @@ def test_notes_on_a_value_are_kept(tmp_path):
     output.type.tensor_type.shape.dim[0].dim_param = "N"
     output.type.tensor_type.shape.dim[1].dim_value = 3
     assert written == output
+
+
+def test_metadata_that_only_starts_as_bbcs_is_kept(tmp_path):
+    model = parse()
+    helper.set_model_props(model, {"bbc.requires_gpu": "no"})
+    artifact = onnx.load(compiled(save(model, tmp_path / "model.onnx"), tmp_path / "a.onnx"))
+    assert artifact.metadata_props[0].key == "bbc.requires_gpu"
+
+
+def test_the_subgraph_of_another_domains_op_keeps_its_declared_ports(tmp_path):
+    model = parse(
+        PORTS
+        + "{ y = local.Search<step = s (float[2, B] a) => (float[B, 7] b) { b = Neg(a) }>(x) }"
+    )
+    artifact = onnx.load(compiled(save(model, tmp_path / "model.onnx"), tmp_path / "a.onnx"))
+    before, after = (each.graph.node[0].attribute[0].g for each in (model, artifact))
+    assert (after.input, after.output) == (before.input, before.output)

@@ -193,6 +193,8 @@ def test_a_kill_during_the_write_leaves_the_old_artifact(tmp_path):
         while process.poll() is None and len(files_in(artifact.parent)) == 1:
             pass
         process.kill()
+    if process.returncode == 0:
+        pytest.skip("the write ended before the kill")
     assert process.returncode == -signal.SIGKILL
     assert artifact.read_bytes() == b"old"
 

@@ -231,7 +231,7 @@ def test_a_flood_of_faults_collapses(tmp_path):
 
 def test_calls_with_ever_new_shapes_are_cut_short(tmp_path):
     functions = [
-        FUNCTION.replace("21]", '21, "local": 1]')
+        FUNCTION
         + f"""F{depth} (a) => (b) {{
             twice = Concat<axis=0>(a, a)  first = Constant<value=float[1] {{0}}>()
             odd = Concat<axis=0>(twice, first)

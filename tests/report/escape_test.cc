@@ -32,12 +32,5 @@ TEST(Printable, ShortensALongWordBetweenCharacters) {
   EXPECT_EQ(Printable("x" + half + half + half + "y end"), "x" + half + "…" + half + "y end");
 }
 
-TEST(JsonString, UsesOnlyTheEscapesOfJson) {
-  EXPECT_EQ(JsonString("\"\\x\n"), R"("\"\\x\n")");
-  EXPECT_EQ(JsonString("\x1b\xff"), R"("\u001b\u00ff")");
-  EXPECT_EQ(JsonString("\U000e0001"), R"("\udb40\udc01")");
-  EXPECT_EQ(JsonString("##["), R"("\u0023#[")");
-}
-
 }  // namespace
 }  // namespace bbc::core

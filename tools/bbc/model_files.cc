@@ -13,9 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool IsModelName(std::string name) {
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return (name.ends_with(".onnx") || name.ends_with(".onnxtxt")) && !name.ends_with(".typed.onnx");
+bool IsModelName(const std::string& name) {
+  return (NameEndsWith(name, ".onnx") || NameEndsWith(name, ".onnxtxt")) &&
+         !NameEndsWith(name, ".typed.onnx");
 }
 
 Diagnostic FolderFault(const fs::path& folder, std::string message, std::string help) {
@@ -36,7 +36,7 @@ std::vector<fs::path> ModelsBelow(const fs::path& root, std::vector<Diagnostic>&
         if (name.starts_with('.')) continue;
         if (!entry.is_symlink() && entry.is_directory()) {
           folders.insert(entry.path());
-        } else if (IsModelName(name)) {
+        } else if (std::error_code broken; IsModelName(name) && !entry.is_directory(broken)) {
           models.push_back(root == "." ? entry.path().lexically_normal() : entry.path());
         }
       }
@@ -50,6 +50,12 @@ std::vector<fs::path> ModelsBelow(const fs::path& root, std::vector<Diagnostic>&
 }
 
 }  // namespace
+
+bool NameEndsWith(const fs::path& path, std::string_view ending) {
+  std::string name = path.filename();
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  return name.ends_with(ending);
+}
 
 ModelFiles FindModels(std::span<const std::string> paths) {
   ModelFiles files;

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "fmt/format.h"
+#include "model_files.h"
 
 namespace bbc::cli {
 namespace {
@@ -36,7 +37,12 @@ std::filesystem::path ArtifactPath(const Arguments& arguments) {
   std::filesystem::path path = arguments.paths.front();
   if (arguments.output) {
     path = *arguments.output;
-  } else if (path.extension() == ".onnx" || path.extension() == ".onnxtxt") {
+    if (NameEndsWith(path, ".onnxtxt") && !NamesSameFile(path, arguments.paths.front())) {
+      throw UsageError(
+          fmt::format("the artifact is binary, and `{}` names a text file", path.string()),
+          "give it the extension .onnx");
+    }
+  } else if (NameEndsWith(path, ".onnx") || NameEndsWith(path, ".onnxtxt")) {
     path.replace_extension(".typed.onnx");
   } else {
     path += ".typed.onnx";

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -97,7 +98,13 @@ Status PrintStartingSpec(const Arguments& arguments, KeptResult& kept) {
   // A model that still lacks its spec has errors, such as unbound slots: they are no news here.
   const Result& result = CompileForQuery(arguments, kept);
   const std::optional<std::string> spec = result.StartingSpec();
-  if (!spec) return PrintDiagnosticsOf(result);
+  const auto is_about_spec = [](const Diagnostic& each) {
+    return each.level == Level::kError &&
+           (each.name == "unknown-dim" || each.name == "unknown-input" ||
+            each.name == "input-conflict");
+  };
+  if (!spec || std::ranges::any_of(result.diagnostics(), is_about_spec))
+    return PrintDiagnosticsOf(result);
   PrintToStdout(*spec);
   return Status::kOk;
 }

@@ -28,10 +28,16 @@ def _reduces_nothing(step: Step) -> bool:
     return step.inputs[0].size == 0 and any(axis < 0 for axis in axes)
 
 
+def _is_real_inverse(step: Step) -> bool:
+    """It gives a one-sided spectrum where the specification has a real signal."""
+    return bool(step.attribute("inverse", 0) and step.attribute("onesided", 0))
+
+
 _REDUCTIONS = ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare"]
 _DIVERGENCES: dict[str, Callable[[Step], bool]] = dict.fromkeys(
     ["ArgMax", "ArgMin", *(f"Reduce{name}" for name in _REDUCTIONS)], _reduces_nothing
 )
+_DIVERGENCES["DFT"] = _is_real_inverse
 
 
 def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:

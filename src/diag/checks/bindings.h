@@ -43,9 +43,11 @@ inline constexpr Check kUnknownInput{
     "The keys of `inputs` are the names of the model's inputs, which `bbc inspect` lists."};
 
 inline constexpr Check kInputConflict{
-    "input-conflict", Level::kError, "The spec gives an input a type that the model rules out.",
+    "input-conflict", Level::kError,
+    "The spec and the model, or two parts of either, disagree on an input.",
     "`inputs` can narrow a type and replace a shape, but it converts nothing. Give the model's "
-    "own type, or only the shape."};
+    "own type, or only the shape. An initializer that is an input's default must fit that input, "
+    "and a dim that is bound under two spellings must get the same sizes."};
 
 inline constexpr Check kSizeNotKnown{
     "size-not-known", Level::kError, "A signature takes a size from an operand that data decides.",

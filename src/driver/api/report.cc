@@ -92,7 +92,8 @@ std::string RenderInspection(const Result& result, Format format) {
                               .requirements = result.requirements(),
                               .assumptions = result.assumptions(),
                               .inspection = result.Inspect(),
-                              .weight_bytes = result.weight_bytes()};
+                              .weight_bytes = result.weight_bytes(),
+                              .has_errors = !result.ok()};
     page.peak = result.AtSizes(page.inspection.sample_sizes).peak_memory();
     return format == Format::kJson ? core::InspectionAsJson(page, result.diagnostics())
                                    : core::InspectionAsText(page);

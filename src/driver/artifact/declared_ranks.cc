@@ -21,7 +21,8 @@ ArtifactRecord::ValueName RecordedName(const Model& model, const Value& value) {
 bool VouchesForShape(const Compilation& compilation, ValueId id) {
   const Solution& solution = compilation.solution;
   const SolvedValue& solved = solution.values[id];
-  if (solved.fact == nullptr || !solved.fact->shape.ranked() || solved.unreached) return false;
+  if (solved.unreached) return true;  // No run can contradict it.
+  if (!solved.fact->shape.ranked()) return false;
   // Without a concrete type, the declaration is left as it was. That is the source of the shape
   // only for an input, and for the result of an op with no rule.
   const NodeId producer = compilation.model.values[id].producer;

@@ -112,22 +112,18 @@ void StampConditionLines(std::string_view key,
     if (!lines.empty()) lines += '\n';
     lines += condition.text;
   }
-  stamps.replaced_prefixes.emplace_back(key);
+  stamps.replaced_keys.emplace_back(key);
   if (!lines.empty()) stamps.metadata.emplace_back(key, std::move(lines));
 }
 
 }  // namespace
 
 Stamps StampsOf(const Compilation& compilation, const ArtifactRecord& earlier) {
-  StampPlan plan = PlanStamps(compilation);
-  Stamps stamps{.metadata = std::move(plan.metadata),
-                .replaced_prefixes = std::move(plan.replaced_prefixes),
-                .converted_constants = std::move(plan.converted_constants),
-                .denoted = std::move(plan.denoted)};
+  Stamps stamps = PlanStamps(compilation).stamps;
   const ArtifactRecord record = RecordOf(compilation, earlier);
   StampConditionLines(kRequiresKey, record.requirements, stamps);
   StampConditionLines(kAssumesKey, record.assumptions, stamps);
-  stamps.replaced_prefixes.emplace_back(kRecordKey);
+  stamps.replaced_keys.emplace_back(kRecordKey);
   stamps.metadata.emplace_back(kRecordKey, EncodeRecord(record));
   return stamps;
 }

@@ -33,8 +33,13 @@ class ChainBuilder {
       : compilation_(compilation), model_(compilation.model), solution_(compilation.solution) {
     for (const InputDim& dim : solution_.input_dims) {
       if (const SymbolId symbol = solution_.env->FindSymbol(dim.name)) {
-        input_of_symbol_.emplace(symbol, dim.input);
+        source_of_symbol_.emplace(symbol, dim.input);
       }
+    }
+    for (const ValueId value : model_.values.ids()) {
+      if (FactOf(value).shape.stage() != DimStage::kData) continue;
+      for (const SymbolId symbol : SymbolsOfFact(FactOf(value)))
+        source_of_symbol_.emplace(symbol, value);
     }
   }
 
@@ -145,6 +150,11 @@ class ChainBuilder {
     std::int64_t steps = 0;
     // A broken node may be part of a cycle.
     for (NodeId node; (node = model_.values[value].producer) && !model_.nodes[node].broken;) {
+      // Two unknowns need not be the same.
+      if (FactOf(value).shape.stage() == DimStage::kUnknown && !solution_.values[value].poisoned &&
+          !model_.is_recording() && !compilation_.rules.IsValuePreserving(model_.OpOf(node))) {
+        break;
+      }
       ValueId earliest;
       for (const ValueId operand : model_.nodes[node].inputs) {
         if (!operand || !Alike(operand, value)) continue;
@@ -157,12 +167,13 @@ class ChainBuilder {
     return {value, steps};
   }
 
-  // The inputs whose dims appear in a value's shape or contents.
+  // The inputs and data-dependent results whose dims appear in a value's shape or contents.
   std::vector<ValueId> SizingInputs(ValueId value) const {
     std::vector<ValueId> inputs;
     for (const SymbolId symbol : SymbolsOfFact(FactOf(value))) {
-      const auto input = input_of_symbol_.find(symbol);
-      if (input != input_of_symbol_.end()) inputs.push_back(input->second);
+      const auto input = source_of_symbol_.find(symbol);
+      if (input != source_of_symbol_.end() && input->second != value)
+        inputs.push_back(input->second);
     }
     return inputs;
   }
@@ -170,7 +181,7 @@ class ChainBuilder {
   const Compilation& compilation_;
   const Model& model_;
   const Solution& solution_;
-  std::map<SymbolId, ValueId> input_of_symbol_;
+  std::map<SymbolId, ValueId> source_of_symbol_;
 
   std::vector<ValueId> values_;  // Those past the end of `chain_` wait for their links.
   std::map<ValueId, std::size_t> positions_;

@@ -12,6 +12,7 @@
 #include "driver/explain/lineage.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 
 namespace bbc::core {
 namespace {
@@ -24,7 +25,18 @@ class UnknownTracer {
         lattice_(compilation.lattice),
         solution_(compilation.solution),
         tensor_(lattice_.Find("tensor")),
-        first_causes_(solution_.values.size()) {}
+        first_causes_(solution_.values.size()),
+        unknown_arguments_(solution_.values.size()) {
+    for (const Node& node : model_.nodes) {
+      const BodyId callee = model_.ops[node.op].callee;
+      if (!callee) continue;
+      const std::vector<ValueId>& parameters = model_.GraphOf(callee).inputs;
+      for (std::size_t i = 0; i < std::min(parameters.size(), node.inputs.size()); ++i) {
+        ValueId& first = unknown_arguments_[parameters[i]];
+        if (!first) first = FirstUnknownOf(node.inputs.subspan(i, 1));
+      }
+    }
+  }
 
   void Fill(Inspection& inspection) {
     std::map<ValueId, std::size_t> victims;
@@ -64,7 +76,8 @@ class UnknownTracer {
   ValueId Blamed(ValueId id) const {
     const Value& value = model_.values[id];
     if (!value.producer) {
-      if (value.kind != ValueKind::kInput || !model_.graphs[value.graph].owner) return {};
+      if (value.kind != ValueKind::kInput) return {};
+      if (!model_.graphs[value.graph].owner) return unknown_arguments_[id];
       return FirstUnknownOf({{FeedingOperand(model_, id)}});
     }
     const Node& node = model_.nodes[value.producer];
@@ -117,6 +130,7 @@ class UnknownTracer {
   const Solution& solution_;
   TypeId tensor_;
   IdVector<ValueId, ValueId> first_causes_;
+  IdVector<ValueId, ValueId> unknown_arguments_;  // By parameter: the first that a call passes.
 };
 
 std::vector<SlotUse> SlotUses(const Compilation& compilation) {
@@ -139,9 +153,9 @@ std::map<std::string, std::int64_t> SampleSizes(const Compilation& compilation) 
   for (const InputDim& dim : solution.input_dims) {
     const SymbolId symbol = solution.env->FindSymbol(dim.name);
     if (!symbol || dim.dim.constant()) continue;
-    const DimSpec* bound = BoundOf(compilation.spec, dim);
-    sizes[dim.name] = bound == nullptr ? 1 : bound->max;
-    if (bound != nullptr) ranges[symbol.index()] = {.min = bound->max, .max = bound->max};
+    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
+    const std::int64_t size = sizes[dim.name] = bound == nullptr ? 1 : bound->second.max;
+    if (bound != nullptr) ranges[symbol.index()] = {.min = size, .max = size};
   }
 
   std::vector<Cond> conditions;
@@ -149,8 +163,15 @@ std::map<std::string, std::int64_t> SampleSizes(const Compilation& compilation) 
     for (const SizeCondition& entry : *list) conditions.push_back(entry.condition);
   }
   // Any sizes that meet the conditions are a counterexample to "false".
-  for (const auto& [symbol, size] :
-       FindCounterexample(Cond(false), conditions, ranges).value_or(Witness())) {
+  std::optional<Witness> fitting = FindCounterexample(Cond(false), conditions, ranges);
+  if (!fitting) {
+    // The longest sequence may leave room for an empty cache only.
+    for (Interval& range : ranges) {
+      if (range.max != range.min) range.min = 0;
+    }
+    fitting = FindCounterexample(Cond(false), conditions, ranges);
+  }
+  for (const auto& [symbol, size] : fitting.value_or(Witness())) {
     const auto entry = sizes.find(solution.env->symbol(symbol).name);
     if (entry != sizes.end()) entry->second = size;
   }

@@ -53,10 +53,4 @@ std::vector<ValueId> PassedArguments(const Model& model, ValueId parameter) {
   return arguments;
 }
 
-const DimSpec* BoundOf(const Spec& spec, const InputDim& dim) {
-  auto bound = spec.dims.find(dim.name);
-  if (bound == spec.dims.end()) bound = spec.dims.find(dim.declared_name);
-  return bound == spec.dims.end() ? nullptr : &bound->second;
-}
-
 }  // namespace bbc::core

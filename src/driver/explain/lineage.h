@@ -2,9 +2,7 @@
 
 #include <vector>
 
-#include "bindings/spec.h"
 #include "ir/model.h"
-#include "solve/solution.h"
 
 // Follows values back across the borders of functions and subgraphs, and dims to their bindings.
 namespace bbc::core {
@@ -17,8 +15,5 @@ ValueId FeedingOperand(const Model& model, ValueId input);
 
 // For a parameter of a function: what each call passes, in file order.
 std::vector<ValueId> PassedArguments(const Model& model, ValueId parameter);
-
-// The number or range that an input dim is bound to, if any.
-const DimSpec* BoundOf(const Spec& spec, const InputDim& dim);
 
 }  // namespace bbc::core

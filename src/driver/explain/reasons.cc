@@ -5,10 +5,12 @@
 #include <utility>
 #include <variant>
 
+#include "bindings/notation.h"
 #include "driver/explain/lineage.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 
 namespace bbc::core {
 namespace {
@@ -110,11 +112,10 @@ std::vector<std::string> SourceReasons(const Compilation& compilation, ValueId v
     reasons.push_back("typed by the bindings" + BindingSite(given->second.place));
   }
   for (const InputDim& dim : compilation.solution.input_dims) {
-    const DimSpec* bound = BoundOf(compilation.spec, dim);
+    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
     if (bound == nullptr || !InputHasDim(model, value, dim)) continue;
-    reasons.push_back(fmt::format("`{}` is bound to {}{}{}", dim.name, bound->min,
-                                  bound->fixed() ? "" : fmt::format("..{}", bound->max),
-                                  BindingSite(bound->place)));
+    reasons.push_back(fmt::format("`{}` is bound to {}{}", dim.name, ToString(bound->second),
+                                  BindingSite(bound->second.place)));
   }
   return reasons;
 }

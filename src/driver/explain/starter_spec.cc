@@ -13,9 +13,9 @@
 #include "absl/strings/ascii.h"
 #include "bindings/roles.h"
 #include "bindings/write_spec.h"
-#include "driver/explain/lineage.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "passes/bind_inputs.h"
 #include "passes/slots/dialect.h"
 
 namespace bbc::core {
@@ -143,7 +143,8 @@ void AddStarterOps(const Compilation& compilation, Spec& spec) {
 std::vector<std::string> OpenDimNames(const Compilation& compilation) {
   std::vector<std::string> names;
   for (const InputDim& dim : compilation.solution.input_dims) {
-    if (!dim.dim.constant() && BoundOf(compilation.spec, dim) == nullptr) names.push_back(dim.name);
+    if (!dim.dim.constant() && FindBoundDim(compilation.spec, dim) == nullptr)
+      names.push_back(dim.name);
   }
   return names;
 }

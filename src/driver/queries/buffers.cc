@@ -168,6 +168,11 @@ std::uint64_t WeightBytes(const Model& model) {
     const auto packed = tensor.sparse ? std::nullopt : PackedBytes(tensor.element, tensor.dims);
     total += packed ? static_cast<std::uint64_t>(*packed) : tensor.encoded.size();
   }
+  for (const Node& node : model.nodes) {
+    if (model.ops[node.op].name != "Constant") continue;
+    for (const Attribute& list : node.attributes)
+      total += list.ints.size_bytes() + list.floats.size_bytes();
+  }
   return total;
 }
 

@@ -1,11 +1,15 @@
 #include "onnx/emitter/destination.h"
 
+#include <sys/stat.h>
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <system_error>
+#include <utility>
 
+#include "absl/strings/ascii.h"
 #include "diag/findings.h"
 #include "fmt/format.h"
 #include "onnx/load.h"
@@ -43,7 +47,8 @@ std::set<fs::path> WeightsOnlyOf(const fs::path& artifact) {
   std::set<fs::path> own = WeightsOf(artifact);
   if (own.empty()) return own;
   for (const fs::path& other : fs::directory_iterator(artifact.parent_path())) {
-    if (other.extension() != ".onnx" || IsSameFile(other, artifact)) continue;
+    const std::string extension = absl::AsciiStrToLower(other.extension().native());
+    if ((extension != ".onnx" && extension != ".onnxtxt") || IsSameFile(other, artifact)) continue;
     for (const fs::path& weights : WeightsOf(other)) own.erase(weights);
   }
   return own;
@@ -65,12 +70,30 @@ bool Differs(const Destination::Copy& copy) {
          (!IsSameFile(copy.from, copy.to) && !HaveSameBytes(copy.from, copy.to));
 }
 
-bool IsInputFile(const ModelSource& source, const fs::path& path) {
-  return IsSameFile(path, source.path) ||
-         std::ranges::any_of(source.weight_files, [&](const fs::path& weights) {
-           return IsSameFile(path, source.path.parent_path() / weights);
-         });
-}
+// The model and its weights, by what no link disguises.
+class SourceFiles {
+ public:
+  explicit SourceFiles(const ModelSource& source) {
+    identities_.insert(IdentityOf(source.path));
+    for (const fs::path& weights : source.weight_files) {
+      identities_.insert(IdentityOf(source.path.parent_path() / weights));
+    }
+    identities_.erase(std::nullopt);
+  }
+
+  bool Include(const fs::path& path) const { return identities_.contains(IdentityOf(path)); }
+
+ private:
+  using Identity = std::optional<std::pair<dev_t, ino_t>>;
+
+  static Identity IdentityOf(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+    return std::pair(status.st_dev, status.st_ino);
+  }
+
+  std::set<Identity> identities_;
+};
 
 Destination Refused(std::string_view why, std::string help) {
   return {.refusal = FaultText{std::string(why), std::move(help)}};
@@ -79,7 +102,8 @@ Destination Refused(std::string_view why, std::string help) {
 }  // namespace
 
 Destination PlanDestination(const ModelSource& source, const fs::path& path) {
-  if (IsInputFile(source, path)) {
+  const SourceFiles sources(source);
+  if (sources.Include(path)) {
     return Refused("it is the model that is being compiled, or its weights",
                    "give the artifact a name of its own");
   }
@@ -103,7 +127,7 @@ Destination PlanDestination(const ModelSource& source, const fs::path& path) {
     if (!Differs(copy)) continue;
     if (fs::exists(copy.to)) {
       if (!replaceable) replaceable = WeightsOnlyOf(named);
-      if (!replaceable->contains(location) || IsInputFile(source, copy.to)) {
+      if (!replaceable->contains(location) || sources.Include(copy.to)) {
         return Refused(
             fmt::format("its weights would replace another `{}` in that folder", location.string()),
             "write the artifact to a folder of its own");

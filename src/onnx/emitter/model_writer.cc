@@ -25,6 +25,7 @@ class ModelWriter {
  public:
   ModelWriter(const Emission& emission, std::string_view weights_prefix)
       : model_(emission.model),
+        solution_(emission.solution),
         source_(SourceOf(model_)),
         stamps_(emission.stamps),
         types_(emission),
@@ -67,8 +68,9 @@ class ModelWriter {
 
   bool IsReplaced(std::string_view entry) const {
     const std::string_view key = FindField(entry, tags::kEntryKey);
-    return std::ranges::any_of(stamps_.replaced_prefixes,
-                               [&](const std::string& prefix) { return key.starts_with(prefix); });
+    return std::ranges::any_of(stamps_.replaced_keys, [&](const std::string& replaced) {
+      return replaced.ends_with('.') ? key.starts_with(replaced) : key == replaced;
+    });
   }
 
   bool HoldsMovedLocation(std::string_view bytes) const {
@@ -105,13 +107,15 @@ class ModelWriter {
       const std::uint32_t tag = field.tag();
       if (tag == node_tag) continue;
       if (tag == info_tag) {
-        old_entries[DecodeValueInfo(field.bytes()).name] = field.bytes();
+        // As in the loader, the first entry with a type counts.
+        std::string_view& old = old_entries[DecodeValueInfo(field.bytes()).name];
+        if (old.empty() || DecodeValueInfo(old).type.empty()) old = field.bytes();
       } else if (!is_function && tag == tags::kGraphOutput) {
-        WritePort(out, field, graph.outputs[next_output++]);
+        WritePort(out, id, field, graph.outputs[next_output++]);
       } else if (!is_function && tag == tags::kGraphInput && next_input < graph.inputs.size() &&
                  model_.values[graph.inputs[next_input]].name ==
                      DecodeValueInfo(field.bytes()).name) {
-        WritePort(out, field, graph.inputs[next_input++]);
+        WritePort(out, id, field, graph.inputs[next_input++]);
       } else {
         Carry(out, field.encoded());
       }
@@ -120,9 +124,15 @@ class ModelWriter {
     return out;
   }
 
-  void WritePort(Rope& out, const FieldReader& field, ValueId value) {
+  void WritePort(Rope& out, GraphId graph, const FieldReader& field, ValueId value) {
     if (field.bytes().empty()) return out.Borrow(field.encoded());
     in_ports_[value] = true;
+    // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
+    const NodeId owner = model_.graphs[graph].owner;
+    if (owner && model_.OpOf(owner).schema == nullptr &&
+        !solution_.values[value].fact->shape.ranked()) {
+      return out.Borrow(field.encoded());
+    }
     types_.Write(out.tail(), field.tag(), value, field.bytes());
   }
 
@@ -169,13 +179,14 @@ class ModelWriter {
 
   Rope RewriteAttribute(NodeId node, std::string_view encoded) {
     const auto converted = stamps_.converted_constants.find(node);
-    const Attribute* value = FindAttribute(model_.nodes[node].attributes, "value");
-    const bool converts = converted != stamps_.converted_constants.end() && value != nullptr &&
-                          value->encoded.data() == encoded.data();
+    const Attribute* value = converted == stamps_.converted_constants.end()
+                                 ? nullptr
+                                 : FindAttribute(model_.nodes[node].attributes, "value");
+    const bool converts = value != nullptr && value->encoded.data() == encoded.data();
     Rope out;
     for (FieldReader field(encoded); field.Next();) {
       if (const GraphId graph = SubgraphAt(node, field.bytes())) {
-        out.Nest(field.tag(), WriteGraph(graph));
+        out.Nest(field.tag(), WriteGraph(LoadableFor(graph)));
       } else if (converts && field.tag() == tags::kAttributeTensor) {
         PutBytes(out.tail(), field.tag(),
                  ConvertTensor(model_.tensors[value->tensor], converted->second,
@@ -185,6 +196,15 @@ class ModelWriter {
       }
     }
     return out;
+  }
+
+  // Runtimes check a branch that is never taken, and refuse the model if it does not fit the shapes
+  // that they now know. The branch that is taken stands in for it.
+  GraphId LoadableFor(GraphId graph) const {
+    const NodeId owner = model_.graphs[graph].owner;
+    const std::vector<GraphId>& branches = subgraphs_.at(owner);
+    if (!solution_.unfit_branches.contains(graph) || model_.OpOf(owner).name != "If") return graph;
+    return branches.front() == graph ? branches.back() : branches.front();
   }
 
   // A node's subgraphs have their ids in the order of their bytes.
@@ -197,6 +217,7 @@ class ModelWriter {
   }
 
   const Model& model_;
+  const Solution& solution_;
   const ModelSource& source_;
   const Stamps& stamps_;
   TypeWriter types_;

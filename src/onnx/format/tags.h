@@ -111,6 +111,5 @@ inline constexpr std::uint32_t kShapeDim = BytesTag(1);
 
 inline constexpr std::uint32_t kDimSize = VarintTag(1);
 inline constexpr std::uint32_t kDimName = BytesTag(2);
-inline constexpr std::uint32_t kDimDenotation = BytesTag(3);
 
 }  // namespace bbc::core::tags

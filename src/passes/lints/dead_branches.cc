@@ -55,6 +55,8 @@ void LintDeadBranches(const Compilation& compilation, Findings& findings) {
       !compilation.fixed_earlier.empty()) {
     return;
   }
+  // Nor is one that only an assumption rules out.
+  if (!compilation.solution.assumptions.empty()) return;
   const Model& model = compilation.model;
   for (const GraphId id : compilation.solution.dead_branches) {
     const Graph& branch = model.graphs[id];

@@ -13,6 +13,7 @@
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 #include "passes/learning_scope.h"
 #include "passes/lints/lints.h"
 #include "passes/typed_diagnostic.h"
@@ -52,6 +53,11 @@ class DeclaredShapeLinter {
         given_.push_back(known.condition);
         solution_.env->Learn(known.condition);
       }
+    }
+    for (const Cond range : BoundRanges(compilation)) {
+      if (Prove(range) == Truth::kNo) continue;
+      given_.push_back(range);
+      solution_.env->Learn(range);
     }
     for (const InputDim& dim : solution_.input_dims) {
       meanings_.emplace(dim.declared_name, Meaning{.size = dim.dim, .first = dim.input});

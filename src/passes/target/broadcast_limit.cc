@@ -108,16 +108,22 @@ void CheckNoBroadcast(const Compilation& compilation, NodeId node, TargetReport&
     return;
   }
   const Shape* first = nullptr;
+  const Shape* previous = nullptr;
+  std::pair<const Shape*, const Shape*> doubtful;
   for (const ValueId input : model.nodes[node].inputs) {
     if (is_silent(input)) continue;
     const Shape& shape = compilation.solution.values[input].fact->shape;
     if (HasOneElement(shape)) continue;
-    if (first == nullptr) {
-      first = &shape;
-    } else if (const Truth needed = NeedsBroadcast(*first, shape); needed != Truth::kNo) {
-      RefuseBroadcast(compilation, node, *first, shape, needed == Truth::kYes, report);
-      return;
+    for (const Shape* earlier : {first, previous}) {
+      const Truth needed = earlier == nullptr ? Truth::kNo : NeedsBroadcast(*earlier, shape);
+      if (needed == Truth::kYes)
+        return RefuseBroadcast(compilation, node, *earlier, shape, true, report);
+      if (needed == Truth::kUnknown && doubtful.first == nullptr) doubtful = {earlier, &shape};
     }
+    (first == nullptr ? first : previous) = &shape;
+  }
+  if (doubtful.first != nullptr) {
+    RefuseBroadcast(compilation, node, *doubtful.first, *doubtful.second, false, report);
   }
 }
 

@@ -14,6 +14,7 @@
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "passes/bind_inputs.h"
 #include "passes/learning_scope.h"
 #include "passes/slots/dialect.h"
 #include "passes/target/broadcast_limit.h"
@@ -51,6 +52,14 @@ class TargetWalk {
     const Graph& graph = model_.GraphOf(model_.main);
     CheckNodes(graph.nodes);
     for (const ValueId input : graph.inputs) values_.CheckValue({.value = input});
+    // Other nodes have had their results checked.
+    for (const ValueId output : graph.outputs) {
+      const NodeId producer = output ? model_.values[output].producer : NodeId();
+      if (output && model_.values[output].kind != ValueKind::kInput &&
+          (!producer || IsConstantOp(model_.OpOf(producer)))) {
+        values_.CheckValue({.value = output});
+      }
+    }
   }
 
  private:
@@ -134,6 +143,9 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   const LearningScope scope(env);
   for (const SizeCondition& required : compilation.solution.requirements) {
     env.Learn(required.condition);
+  }
+  for (const Cond range : BoundRanges(compilation)) {
+    if (Prove(range) != Truth::kNo) env.Learn(range);
   }
   if (spec.target) TargetWalk(compilation, *spec.target, "this target", findings).CheckModel();
   for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {

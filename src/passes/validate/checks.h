@@ -19,4 +19,10 @@ void CheckTypesAreConcrete(const Compilation& compilation, Findings& findings);
 // A hand-built Recv must give the type of the value that it says was sent.
 void CheckReceivedTypes(const Compilation& compilation, Findings& findings);
 
+// An input that the model leaves untyped must get its type from the bindings.
+void CheckInputsAreTyped(const Compilation& compilation, Findings& findings);
+
+// The initializer that is an input's default must fit the input.
+void CheckDefaults(const Compilation& compilation, Findings& findings);
+
 }  // namespace bbc::core

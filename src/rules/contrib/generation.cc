@@ -1,19 +1,8 @@
 #include "rules/contrib/families.h"
 #include "rules/network/expect.h"
-#include "solve/regions.h"
 
 namespace bbc::core {
 namespace {
-
-// The op makes up the inputs of its encoder and decoders, at sizes that differ with each step.
-void SolveGenerators(RuleContext& context) {
-  for (const char* name : {"encoder", "init_decoder", "decoder"}) {
-    if (context.FindAttribute(name) == nullptr) continue;
-    if (const GraphId graph = RegionOf(context, name)) {
-      SolveRegion(context, graph, {}, {.repeats_from = SymbolMark(context)});
-    }
-  }
-}
 
 // A sequence that ends early is padded to this length.
 Dim LongestSequence(RuleContext& context) {
@@ -21,12 +10,10 @@ Dim LongestSequence(RuleContext& context) {
 }
 
 void GreedySearch(RuleContext& context) {
-  SolveGenerators(context);
   context.SetShape(0, {context.InputShape(0)[0], LongestSequence(context)});
 }
 
 void BeamSearch(RuleContext& context) {
-  SolveGenerators(context);
   const Dim batch = context.InputShape(0)[0];
   const Dim beams = ExpectSize(context, 3, 1, "the number of beams");
   const Dim returned = ExpectSize(context, 4, 1, "the number of returned sequences");

@@ -13,11 +13,12 @@ Dim ChooseSize(RuleContext& context, Cond condition, Dim a, Dim b, std::size_t m
   if (DependsOn(a, mark) || DependsOn(b, mark)) return context.DataDependent("branch_size", 0, {});
   if (condition.known()) {
     const auto equal = [&] { return Eq(Simplify(a), Simplify(b)); };
-    if (HoldsUnder(context, condition, equal)) return b;
-    if (HoldsUnder(context, Not(condition), equal)) return a;
+    if (!HasPrecondition(b) && HoldsUnder(context, condition, equal)) return b;
+    if (!HasPrecondition(a) && HoldsUnder(context, Not(condition), equal)) return a;
     const Dim chosen = Select(condition, a, b);
     if (chosen.known() || StageOf(condition) <= DimStage::kInput) return chosen;
   }
+  if (HasPrecondition(a) || HasPrecondition(b)) return context.DataDependent("branch_size", 0, {});
   return context.DataDependent("branch_size", Max(Min(a, b), 0), Max(a, b));
 }
 

@@ -107,7 +107,7 @@ Fact SplitBySizes(RuleContext& context, const Shape& shape, int axis, const Dims
   return SequenceOf(std::move(items));
 }
 
-Fact SplitEvenly(RuleContext& context, const Shape& shape, int axis, Dim chunk) {
+Fact SplitIntoChunks(RuleContext& context, const Shape& shape, int axis, Dim chunk) {
   context.Require(Ge(chunk, 1), [&] {
     return Failure{&checks::kInvalidOperand, fmt::format("`split` is {}", chunk),
                    "split into chunks of at least 1"};
@@ -139,7 +139,7 @@ void SplitToSequenceRule(RuleContext& context) {
   const std::optional<Dims> sizes = InputDims(context, 1);
   Fact sequence = SequenceOf(shape.With(axis, Dim()), split[0]);
   if (sizes) {
-    sequence = split.rank() == 0 ? SplitEvenly(context, shape, axis, sizes->front())
+    sequence = split.rank() == 0 ? SplitIntoChunks(context, shape, axis, sizes->front())
                                  : SplitBySizes(context, shape, axis, *sizes);
   }
   // The spec ignores `keepdims` here, and ONNX Runtime does not where `split` is a scalar.
@@ -161,12 +161,20 @@ void ConcatFromSequenceRule(RuleContext& context) {
   const int axis = NormalizeAxis(context.RequiredInt("axis"), stack ? rank + 1 : rank);
   Dims dims = sequence.shape.dims();
   Dim total = 0;
+  std::vector<const Shape*> items;
+  items.reserve(sequence.parts.size());
   for (const Operand& item : sequence.parts) {
     total = total + item.fact->shape[axis];
-    for (int other = 0; other < rank; ++other) {
-      if (!stack && other == axis) continue;
-      dims[other] = RequireEqual(context, dims[other], item.fact->shape[other],
-                                 fmt::format("the tensors' sizes on axis {}", other));
+    items.push_back(&item.fact->shape);
+  }
+  for (int other = 0; other < rank && !items.empty(); ++other) {
+    if (stack) {
+      for (const Shape* item : items) {
+        dims[other] = RequireEqual(context, dims[other], (*item)[other],
+                                   fmt::format("the tensors' sizes on axis {}", other));
+      }
+    } else if (other != axis) {
+      dims[other] = SharedSizeOfJoined(context, items, other, "tensor");
     }
   }
   const Dim length =

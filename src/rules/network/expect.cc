@@ -146,14 +146,6 @@ Dim SplitEvenly(RuleContext& context, Dim size, Dim parts, std::string_view what
   return FloorDiv(size, parts);
 }
 
-void RequireAtLeast(RuleContext& context, Dim value, Dim least, std::string_view what) {
-  context.Require(Ge(value, least), [&] {
-    return Failure{.check = &checks::kInvalidOperand,
-                   .message = fmt::format("{} must be at least {}, but is {}", what, least, value),
-                   .help = fmt::format("raise {} to {} or more", what, least)};
-  });
-}
-
 void RequireUnlessEmpty(RuleContext& context, Dim batch, Cond condition,
                         absl::FunctionRef<Failure()> explain) {
   if (!condition.known() || Prove(condition) == Truth::kYes) return;

@@ -46,7 +46,6 @@ void ExpectIndices(RuleContext& context, int input, Dim least, Dim size, std::st
 // "the input channels" and `unit` as "groups".
 Dim SplitEvenly(RuleContext& context, Dim size, Dim parts, std::string_view what,
                 std::string_view unit);
-void RequireAtLeast(RuleContext& context, Dim value, Dim least, std::string_view what);
 // For a check that runtimes skip on an empty batch. It assumes a batch that is not empty, where it
 // can, so that the requirement stays plain.
 void RequireUnlessEmpty(RuleContext& context, Dim batch, Cond condition,

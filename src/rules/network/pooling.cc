@@ -93,7 +93,7 @@ void MaxUnpool(RuleContext& context) {
 
 Shape PooledShape(RuleContext& context, const Shape& image) {
   const Window window = ReadWindow(context, PoolKernel(context, image));
-  const bool ceil_mode = context.Int("ceil_mode", 0) != 0;
+  const bool ceil_mode = context.Int("ceil_mode", 0) == 1;
   RequireSomethingToPool(context, image);
   Dims result = {image[0], image[1]};
   for (int i = 0; i < window.rank(); ++i) {

@@ -16,7 +16,7 @@ namespace bbc::core {
 namespace {
 
 void RoiAlign(RuleContext& context) {
-  Choice(context, "mode", {"avg", "max"});
+  Choice(context, "mode", {"avg", "max", "AVG", "MAX"});
   CheckAttributeRange("sampling_ratio", context.Int("sampling_ratio", 0), 0);
   const Shape image = ShapeOfRank(context, 0, 4);
   const Shape regions = ExpectShape(context, 1, {Dim(), 4}, "the regions");

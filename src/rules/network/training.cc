@@ -21,7 +21,9 @@ void ClassificationLoss(RuleContext& context) {
     samples = dims;
   }
   samples = ExpectShape(context, 1, samples, "the target");
-  ExpectShape(context, 2, {scores[1]}, "the class weight");
+  const Dim weights = ExpectShape(context, 2, {Dim()}, "the class weight")[0];
+  if (context.Has(In(2)))
+    RequireAtLeast(context, weights, scores[1], "the number of class weights");
   context.SetShape(0, reduced ? Shape::Scalar() : samples);
   context.SetShape(1, scores);
 }

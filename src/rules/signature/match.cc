@@ -44,10 +44,14 @@ class SignatureMatch {
     for (int i = 0; i < outputs; ++i) MatchType(Out(i), PatternOfPort(signature_.outputs, i));
     for (int i = 0; i < inputs; ++i) MatchShape(i, PatternOfPort(signature_.inputs, i));
     // Arithmetic comes last, since a later input may be the one that gives its variables.
-    for (const InputAxis& axis : formulas_) sizes_.SolveFor(axis.term, axis.size);
+    for (bool solved = true; solved;) {
+      solved = false;
+      for (const InputAxis& axis : formulas_) solved |= sizes_.SolveFor(axis.term, axis.size);
+    }
     for (const InputAxis& axis : formulas_) RequireSize(axis, sizes_.ValueOf(axis.term));
     for (int i = 0; i < outputs; ++i) SetOutput(i, PatternOfPort(signature_.outputs, i));
-    CheckSubgraphs();
+    // They do not decide whether a signature fits, and nested trials would take exponential time.
+    if (!context_.in_trial()) SolveOpaqueRegions(context_);
   }
 
  private:
@@ -195,15 +199,6 @@ class SignatureMatch {
   bool IsDeclaredPlain(int output) const {
     const DeclaredType* declared = context_.model().values[context_.ValueAt(Out(output))].declared;
     return declared != nullptr && declared->form.plain();
-  }
-
-  // Nothing is known of when they run, or on what.
-  void CheckSubgraphs() {
-    for (const Attribute& attribute : context_.node().attributes) {
-      if (attribute.graph) {
-        SolveRegion(context_, attribute.graph, {}, {.repeats_from = SymbolMark(context_)});
-      }
-    }
   }
 
   const Signature& signature_;

@@ -10,9 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "diag/checks/bindings.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "solve/regions.h"
 
 namespace bbc::core {
 namespace {
@@ -65,7 +67,11 @@ class OverloadChoice {
 
  private:
   bool IsCertain(const OverloadFit& fit) const {
-    return !types_open_ && fit.when.is_true() && (fit.candidate->is_previous || !ranks_open_);
+    // A rule that gives no rank for operands without one claims nothing that another contradicts.
+    const auto is_ranked = [](const Fact& output) { return output.shape.ranked(); };
+    return !types_open_ && fit.when.is_true() &&
+           (!ranks_open_ ||
+            (fit.candidate->is_previous && std::ranges::none_of(fit.outputs, is_ranked)));
   }
 
   void Try(const Overload& candidate) {
@@ -84,7 +90,14 @@ class OverloadChoice {
                      });
         },
         &undecided);
-    if (failure) {
+    if (failure && failure->check == &checks::kSizeNotKnown) {
+      // Its operands fit, so a later candidate is not the one that is meant.
+      if (fits_.empty()) throw *std::move(failure);
+      fit = {.candidate = &candidate, .when = Cond()};
+      for (const Port port : ports_) fit.types.push_back(context_.Types(port));
+      fit.outputs.resize(context_.output_count());
+      fits_.push_back(std::move(fit));
+    } else if (failure) {
       refusals_.emplace_back(&candidate, std::move(failure->message));
     } else if (!shadowed) {
       for (const Cond condition : undecided) fit.when = And(fit.when, condition);
@@ -129,8 +142,8 @@ class OverloadChoice {
   // Widening must not cost a node what the previous rule knew of it. Other sizes run too now, so
   // what that rule required is only assumed.
   bool KeepsPrevious() {
-    return fits_[0].candidate->is_previous && !types_open_ && !CommonPartLosesNothing() &&
-           context_.Assume(fits_[0].when);
+    return fits_[0].candidate->is_previous && !types_open_ && !ranks_open_ &&
+           !CommonPartLosesNothing() && context_.Assume(fits_[0].when);
   }
 
   void ApplyCommonPart() {
@@ -145,6 +158,7 @@ class OverloadChoice {
       context_.SetOutput(i, same_form ? Fact{.shape = CommonShape(i), .form = form}
                                       : Fact{.form = Form::Unknown()});
     }
+    SolveOpaqueRegions(context_);
     context_.GiveUp("several signatures may fit");
     if (types_open_) context_.Defer();
   }

@@ -26,25 +26,22 @@ bool SizeValues::IsUnbound(SizeTermId term) const {
   return size.left && (IsUnbound(size.left) || IsUnbound(size.right));
 }
 
-void SizeValues::SolveFor(SizeTermId term, Dim value) {
-  if (!value.known() || !IsUnbound(term)) return;
+bool SizeValues::SolveFor(SizeTermId term, Dim value) {
+  if (!value.known() || !IsUnbound(term)) return false;
   const SizeTerm& size = signature_.terms[term];
   if (size.kind == Kind::kVariable) {
     RequireNotNegative(term, value);
     variables_[size.index] = value;
-    return;
+    return true;
   }
   const bool on_left = IsUnbound(size.left);
   const SizeTermId open = on_left ? size.left : size.right;
   const Dim other = ValueOf(on_left ? size.right : size.left);
-  if (size.kind == Kind::kAdd) {
-    SolveFor(open, value - other);
-  } else if (size.kind == Kind::kSubtract) {
-    SolveFor(open, on_left ? value + other : other - value);
-  } else if (size.kind == Kind::kMultiply && Prove(Ne(other, 0)) == Truth::kYes) {
-    RequireMultiple(term, value, other);
-    SolveFor(open, FloorDiv(value, other));
-  }
+  if (size.kind == Kind::kAdd) return SolveFor(open, value - other);
+  if (size.kind == Kind::kSubtract) return SolveFor(open, on_left ? value + other : other - value);
+  if (size.kind != Kind::kMultiply || Prove(Ne(other, 0)) != Truth::kYes) return false;
+  RequireMultiple(term, value, other);
+  return SolveFor(open, FloorDiv(value, other));
 }
 
 void SizeValues::RequireMultiple(SizeTermId term, Dim value, Dim factor) {

@@ -23,8 +23,9 @@ class SizeValues {
 
   // Unknown until an input gives it a value.
   Dim& variable(int index) { return variables_[index]; }
-  // Gives `h` its value where an input's dim is `3*h` or `h + 1`, by undoing the arithmetic.
-  void SolveFor(SizeTermId term, Dim value);
+  // Gives `h` its value where an input's dim is `3*h` or `h + 1`, by undoing the arithmetic. Tells
+  // whether it did.
+  bool SolveFor(SizeTermId term, Dim value);
 
   Dim ValueOf(SizeTermId term);
   // The dims that a term other than `...` gives an output. Nothing if their number is unknown.

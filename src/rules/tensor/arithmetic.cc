@@ -161,6 +161,7 @@ Element Convert(RuleContext& context, const Element& element, ElementType to) {
   if (IsFloatElement(element)) {
     if (IsFloat(to)) return RoundedTo(to, element);
     if (IsInteger(to)) {
+      if (BitWidth(to) < 8) return {};  // These round, where the others truncate.
       // Out of range, the result is undefined rather than wrapped.
       const Dim whole = Truncated(context, element);
       return whole.constant() && !Holds(to, whole) ? Dim() : Wrapped(context, whole, to);

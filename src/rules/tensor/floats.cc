@@ -61,7 +61,7 @@ Element Nearest(ElementType type, Dim numerator, Dim denominator) {
     return RoundConstant(type, static_cast<double>(*top) / static_cast<double>(*bottom));
   }
   if (!IsWide(type)) return {};
-  return Ratio{.numerator = numerator, .denominator = denominator, .exact = false};
+  return Ratio{.numerator = numerator, .denominator = denominator};
 }
 
 std::optional<Ratio> ExactConstant(double value) {

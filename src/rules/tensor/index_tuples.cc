@@ -15,30 +15,26 @@
 #include "rules/tensor/indices.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/sizes.h"
-#include "solve/frame.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
 
 // Exporters join the tuples from one tensor for each axis, and only those have extremes of their
 // own. Unknown where the indices were made in another way.
-Extremes ExtremesOfJoinedColumn(const RuleContext& context, int column, int length) {
+Extremes ExtremesOfJoinedColumn(RuleContext& context, int column, int length) {
   const Model& model = context.model();
-  const NodeId producer = model.values[context.ValueAt(In(1))].producer;
+  const NodeId producer = context.ProducerOf(1);
   if (!producer || model.OpOf(producer).name != "Concat" || !model.OpOf(producer).domain.empty()) {
     return {};
   }
   const auto& columns = model.nodes[producer].inputs;
-  const auto is_column = [&](ValueId value) {
-    const Fact* fact = value ? context.frame()[value].fact : nullptr;
-    return fact != nullptr && fact->shape[-1] == 1;
-  };
+  const auto is_column = [&](ValueId value) { return context.FactOf(value).shape[-1] == 1; };
   if (std::ssize(columns) != length || !std::ranges::all_of(columns, is_column)) return {};
-  const Extremes extremes = ExtremesOf(context.frame()[columns[column]].fact->contents);
+  const Extremes extremes = ExtremesOf(context.FactOf(columns[column]).contents);
   return {.least = Simplify(extremes.least), .greatest = Simplify(extremes.greatest)};
 }
 
-Extremes ExtremesOfColumn(const RuleContext& context, int column, int length) {
+Extremes ExtremesOfColumn(RuleContext& context, int column, int length) {
   const Contents& indices = KnownContents(context, 1);
   if (length == 1 || indices.uniform) return ExtremesOf(indices);
   if (indices.elements.empty()) return ExtremesOfJoinedColumn(context, column, length);

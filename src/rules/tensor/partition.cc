@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
@@ -18,35 +19,6 @@
 
 namespace bbc::core::tensor_rules {
 namespace {
-
-// The size that the operands of a Concat share on an axis that is not joined.
-Dim SharedSize(RuleContext& context, int axis) {
-  Dim shared;
-  Dim of_empty;
-  int source = 0;
-  for (int input = 0; input < context.input_count(); ++input) {
-    const Shape& shape = context.InputShape(input);
-    const Dim size = shape[axis];
-    if (!size.known() || size == shared) continue;
-    // ONNX Runtime passes over an empty operand without looking at its other sizes.
-    if (size != 0 && std::ranges::count(shape.dims(), Dim(0)) > 0) {
-      of_empty = size;
-      continue;
-    }
-    context.Require(Eq(shared, size), [&] {
-      return FailureOf(
-          checks::kShapeMismatch,
-          fmt::format("axis {} differs: operand {} has {}, and operand {} has {}", axis, source,
-                      shared, input, size),
-          "only the joined axis may differ: pad or crop an operand, or correct `axis`");
-    });
-    if (!shared.known() || StageOf(size) < StageOf(shared)) {
-      shared = size;
-      source = input;
-    }
-  }
-  return shared.known() ? Simplify(shared) : of_empty;
-}
 
 Contents JoinedContents(const RuleContext& context, const Shape& result, int axis) {
   const std::int64_t count = EvaluatedCount(result).value_or(0);
@@ -89,9 +61,12 @@ void ConcatRule(RuleContext& context) {
   const std::optional<int> rank = SharedRank(context);
   if (!rank) return context.SetShape(0, Shape());
   const int joined = NormalizeAxis(context.Int("axis", 1), *rank);
+  absl::InlinedVector<const Shape*, 4> shapes;
+  for (int input = 0; input < context.input_count(); ++input)
+    shapes.push_back(&context.InputShape(input));
   Dims dims(*rank, 0);
   for (int axis = 0; axis < *rank; ++axis) {
-    if (axis != joined) dims[axis] = SharedSize(context, axis);
+    if (axis != joined) dims[axis] = SharedSizeOfJoined(context, shapes, axis, "operand");
   }
   for (int input = 0; input < context.input_count(); ++input) {
     dims[joined] = dims[joined] + context.InputShape(input)[joined];

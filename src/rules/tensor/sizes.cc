@@ -11,7 +11,6 @@
 #include "diag/checks/solve.h"
 #include "dims/env.h"
 #include "rules/operands.h"
-#include "solve/solver.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -44,7 +43,7 @@ bool ComesFromData(const Model& model, ValueId value) {
 // A bound from above on `value` in terms of input sizes alone; else unknown.
 Dim InputBound(const RuleContext& context, Dim value) {
   constexpr int kLongestBoundChain = 4;
-  const DimEnv& env = *context.solver().solution.env;
+  const DimEnv& env = context.env();
   Dim bound = value;
   for (int i = 0; i < kLongestBoundChain && StageOf(bound) == DimStage::kData; ++i) {
     bound = Substitute(bound, [&](SymbolId id) {
@@ -53,6 +52,15 @@ Dim InputBound(const RuleContext& context, Dim value) {
     });
   }
   return StageOf(bound) <= DimStage::kInput && Proven(Le(value, bound)) ? bound : Dim();
+}
+
+// Whether each dim may still be as large as in everyday use, with the others small.
+bool LeavesRoom(Cond bound) {
+  constexpr std::int64_t kEverydaySize = 1 << 16;
+  return std::ranges::all_of(SymbolsOf(bound), [&](SymbolId large) {
+    const auto size = [&](SymbolId id) { return std::optional(id == large ? kEverydaySize : 1); };
+    return Evaluate(bound, size).value_or(false);
+  });
 }
 
 }  // namespace
@@ -77,8 +85,9 @@ bool StaysWithin(RuleContext& context, Dim value, std::int64_t limit) {
   const auto at_most_limit = [&](Dim side) {
     if (Proven(Le(side, limit))) return true;
     const Dim bound = InputBound(context, side);
-    return bound.known() &&
-           (Proven(Le(bound, limit)) || context.Assume(Le(bound, limit - (limit / 2))));
+    if (!bound.known()) return false;
+    const Cond assumed = Le(bound, limit - (limit / 2));
+    return Proven(Le(bound, limit)) || (LeavesRoom(assumed) && context.Assume(assumed));
   };
   return value.known() && at_most_limit(value) && at_most_limit(-value);
 }
@@ -140,14 +149,6 @@ void RequireOneElement(RuleContext& context, int input, std::string_view what) {
                        "pass a scalar");
     });
   }
-}
-
-void RequireAtLeast(RuleContext& context, Dim value, std::int64_t min, std::string_view what) {
-  context.Require(Ge(value, min), [&] {
-    return FailureOf(checks::kInvalidOperand,
-                     fmt::format("{} is {}, but must be at least {}", what, value, min),
-                     "correct the constant or the arithmetic that gives this value");
-  });
 }
 
 Shape RequireSameShape(RuleContext& context, const Shape& a, const Shape& b,

@@ -45,7 +45,6 @@ void RequireLength(std::string_view what, std::size_t length, std::size_t expect
                    std::string_view help);
 // Requires that an input has exactly one element.
 void RequireOneElement(RuleContext& context, int input, std::string_view what);
-void RequireAtLeast(RuleContext& context, Dim value, std::int64_t min, std::string_view what);
 // Requires equal ranks and sizes, and gives the better known shape.
 Shape RequireSameShape(RuleContext& context, const Shape& a, const Shape& b, std::string_view what);
 

@@ -32,12 +32,12 @@ void ReportRegionFailures(Solver& solver, Region& region, Cond guard) {
       return;
     } else if (!guard.known() && failure.stops_loading) {
       solver.findings.ReportOnce(*failure.check, failure.cause, take);
-    } else if (!guard.known() || failure.stops_loading) {
+    } else if (!guard.known() || failure.stops_artifact) {
       failure.diagnostic.message =
           "this fails whenever it is reached: " + failure.diagnostic.message;
-      if (failure.stops_loading) {
+      if (failure.stops_artifact) {
         failure.diagnostic.notes.emplace_back(
-            "a runtime that checks it may refuse the whole model");
+            "a runtime that checks it may refuse to load the artifact");
       }
       solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause, take);
     }
@@ -98,7 +98,8 @@ void SolveOpaqueRegions(RuleContext& context) {
     Region region =
         SolveRegion(context, attribute.graph, {}, {.repeats_from = SymbolMark(context)});
     // No runtime is known to check them when it loads the model.
-    for (HeldFailure& failure : region.scope.failures) failure.stops_loading = false;
+    for (HeldFailure& failure : region.scope.failures)
+      failure.stops_loading = failure.stops_artifact = false;
     RequireOfRegion(context, region, Cond());
   }
 }

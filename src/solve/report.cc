@@ -72,6 +72,29 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
   return diagnostic;
 }
 
+// Whether the operands' shapes may rest on what a runtime does not follow: arithmetic on shapes, or
+// what other nodes require of the inputs.
+bool ShapesNeedBbc(const RuleContext& context) {
+  constexpr std::size_t kMostSources = 256;
+  const Model& model = context.model();
+  std::vector<ValueId> sources(context.node().inputs.begin(), context.node().inputs.end());
+  for (std::size_t next = 0; next < std::min(sources.size(), kMostSources); ++next) {
+    if (!sources[next]) continue;
+    const NodeId producer = model.values[sources[next]].producer;
+    if (!producer) {
+      const Fact* fact = context.frame()[sources[next]].fact;
+      if (context.solver().scopes.Current(fact) != fact) return true;
+      continue;
+    }
+    if (model.OpOf(producer).name == "Shape" || model.OpOf(producer).name == "Size") return true;
+    for (const ValueId input : model.nodes[producer].inputs) {
+      if (sources.size() > kMostSources) return true;
+      if (std::ranges::find(sources, input) == sources.end()) sources.push_back(input);
+    }
+  }
+  return false;
+}
+
 bool LibonnxRefuses(RuleContext& context, const Check& check) {
   const Rule& fallback = context.solver().rules.fallback();
   return context.op().schema != nullptr && fallback && &check != &checks::kInvalidOperand &&
@@ -91,12 +114,13 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
   } else if (!solver.scopes.current().dead) {
-    const bool stops_loading = LibonnxRefuses(context, *failure.check);
+    const bool refused = LibonnxRefuses(context, *failure.check);
     ReportHeld(solver, {.check = failure.check,
                         .cause = cause,
                         .diagnostic = Explain(context, failure),
                         .node = context.node_id(),
-                        .stops_loading = stops_loading});
+                        .stops_artifact = refused,
+                        .stops_loading = refused && !ShapesNeedBbc(context)});
   }
 }
 

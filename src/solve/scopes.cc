@@ -26,7 +26,7 @@ Scope& Scopes::Enter(Cond guard) {
 Scope Scopes::Leave() {
   Scope left = std::move(stack_.back());
   stack_.pop_back();
-  current().failed_dead |= left.failed_dead && !left.scratch && current().dead;
+  if (left.failed_dead && !left.scratch) current().failed_dead |= current().dead;
   env_.Pop();
   if (epoch_ > 0) ++epoch_;
   return left;

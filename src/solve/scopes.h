@@ -18,7 +18,8 @@ struct HeldFailure {
   std::string cause;
   Diagnostic diagnostic;
   NodeId node;
-  bool stops_loading = false;  // Runtimes find it when they load the model.
+  bool stops_artifact = false;  // Runtimes find it when they load the artifact,
+  bool stops_loading = false;   // and even without the shapes that bbc adds.
 };
 
 // What holds while some part of the model runs.

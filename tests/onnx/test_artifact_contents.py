@@ -65,6 +65,12 @@ MODELS = {
     ),
     "minus-one": parse("g (float[-1, 3] x) => (float[-1, 3] y) { y = Neg(x) }"),
     "unsorted": parse(PORTS + "{ y = Neg(t) t = Abs(x) }"),
+    "unsorted-with-a-namesake": parse("""g (float[N] x, bool c) => (float[N] y, float[N] z) {
+      y = Neg(t)
+      z = If(c) <then_branch = a () => (float[N] t) { t = Abs(x) },
+                 else_branch = b () => (float[N] q) { q = Neg(x) }>
+      t = Relu(x)
+    }"""),
     "stale-shape": parse(PORTS + "<float[7, 7] t> { t = Abs(x) y = Neg(t) }"),
     "squeeze-that-does-not-apply": parse("""g (float[N, 3] x) => (float[N, 3] y)
       <int64[1] one = {1}, int64[1] two = {2}, int64[1] zero = {0}> {

@@ -1,5 +1,6 @@
 #include "onnx/loader/body_reader.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
@@ -64,6 +65,7 @@ void BodyReader::ReadNodes(const GraphOutline& outline, NameScope& scope) {
     order.reserve(nodes.size());
     for (const NodeId node : nodes) order.push_back(node);
   } else {
+    std::ranges::stable_sort(scope.captures(), {}, &Capture::owner);
     order = SortNodes(loading_, nodes, scope.captures());
   }
 }

@@ -68,13 +68,18 @@ ValueId NameScope::FindLocal(std::string_view name) const {
   return found == names_.end() ? ValueId() : found->second;
 }
 
-ValueId NameScope::VisibleOutside(std::string_view name) const {
+ValueId NameScope::VisibleOutside(std::string_view name) {
   for (const NameScope* inner = this; inner->outer_ != nullptr; inner = inner->outer_) {
     const ValueId id = inner->outer_->FindLocal(name);
     if (!id) continue;
     const Value& value = loading_.model.values[id];
     if (value.producer ? value.producer < inner->owner() : value.kind != ValueKind::kBroken) {
       return id;
+    }
+    // Sorting must leave the outer namesake after this subgraph, or the two would clash.
+    const std::span<const ValueId> results = loading_.model.nodes[inner->owner()].outputs;
+    if (value.producer && value.producer != inner->owner() && !results.empty() && results[0]) {
+      inner->outer_->captures_.push_back({.owner = value.producer, .value = results[0]});
     }
   }
   return {};

@@ -34,7 +34,7 @@ class NameScope {
  private:
   NodeId owner() const { return loading_.model.graphs[graph_].owner; }
   ValueId FindOuter(std::string_view name);
-  ValueId VisibleOutside(std::string_view name) const;
+  ValueId VisibleOutside(std::string_view name);
   void ReportClash(ValueId value, ValueId earlier);
   std::string SuggestionFor(std::string_view name) const;
 

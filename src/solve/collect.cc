@@ -95,9 +95,7 @@ Solution CollectSolution(Solver& solver) {
   }
   for (const GraphId graph : model.graphs.ids()) {
     const Solver::BranchUse use = solver.branches[graph];
-    if (!use.skipped || use.taken) continue;
-    solution.dead_branches.push_back(graph);
-    if (use.fails_unreached) solution.unfit_branches.insert(graph);
+    if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
   }
   const Scope outermost = solver.scopes.Leave();
   solution.requirements = Tidied(*solution.env, outermost.requirements);

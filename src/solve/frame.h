@@ -27,7 +27,7 @@ struct Frame {
   NodeId call;
   // What the function's attribute references stand for; unknown in a frame without a call.
   std::vector<std::pair<std::string_view, const Attribute*>> attributes;
-  bool scratch = false;  // Solved only on the way to a fixpoint: not part of the solution.
+  bool scratch = false;  // Not part of the solution, such as a step towards a fixpoint.
 
   ValueState& operator[](ValueId value) { return values[ids.OffsetOf(value)]; }
   const ValueState& operator[](ValueId value) const { return values[ids.OffsetOf(value)]; }

@@ -98,8 +98,9 @@ void SolveOpaqueRegions(RuleContext& context) {
     Region region =
         SolveRegion(context, attribute.graph, {}, {.repeats_from = SymbolMark(context)});
     // No runtime is known to check them when it loads the model.
-    for (HeldFailure& failure : region.scope.failures)
+    for (HeldFailure& failure : region.scope.failures) {
       failure.stops_loading = failure.stops_artifact = false;
+    }
     RequireOfRegion(context, region, Cond());
   }
 }

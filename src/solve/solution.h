@@ -60,7 +60,7 @@ struct Solution {
   // Nodes that left a shape unknown although their operands had theirs, and why.
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
-  std::set<GraphId> unfit_branches;    // Those of them that could not run at these shapes.
+  std::set<GraphId> unfit_branches;    // Those of an If that could not run at these shapes.
   std::set<OpId> unknown_ops;
 };
 

@@ -201,9 +201,8 @@ class ModelWriter {
   // Runtimes check a branch that is never taken, and refuse the model if it does not fit the shapes
   // that they now know. The branch that is taken stands in for it.
   GraphId LoadableFor(GraphId graph) const {
-    const NodeId owner = model_.graphs[graph].owner;
-    const std::vector<GraphId>& branches = subgraphs_.at(owner);
-    if (!solution_.unfit_branches.contains(graph) || model_.OpOf(owner).name != "If") return graph;
+    if (!solution_.unfit_branches.contains(graph)) return graph;
+    const std::vector<GraphId>& branches = subgraphs_.at(model_.graphs[graph].owner);
     return branches.front() == graph ? branches.back() : branches.front();
   }
 

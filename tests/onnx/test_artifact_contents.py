@@ -2,7 +2,7 @@
 
 import onnx
 import pytest
-from model_testing import FUNCTION, compiled, field, parse, run, save
+from model_testing import FUNCTION, bbc, compiled, field, parse, run, save
 from onnx import TensorProto, helper
 
 PORTS = "g (float[N, 3] x) => (float[N, 3] y)"
@@ -128,6 +128,26 @@ def test_values_of_functions_are_typed(tmp_path):
 def test_entries_for_values_that_are_gone_are_dropped(tmp_path):
     model = parse(PORTS + "<float[7] gone> { y = Neg(x) }")
     assert not onnx.load(artifact_of(model, tmp_path)).graph.value_info
+
+
+def test_the_last_of_two_entries_for_a_value_is_the_one_kept(tmp_path):
+    model = parse(PORTS + "{ t = Neg(x) y = Abs(t) }")
+    for note in ("first", "last"):
+        model.graph.value_info.append(
+            helper.make_tensor_value_info("t", TensorProto.FLOAT, None, doc_string=note)
+        )
+    graph = onnx.load(artifact_of(model, tmp_path)).graph
+    assert [entry.doc_string for entry in graph.value_info] == ["last"]
+
+
+def test_the_entry_of_an_output_that_stays_without_a_type_is_kept(tmp_path):
+    model = parse("g (float[N, 3] x) => (y) { y = local.Unknown(x) }")
+    entry = helper.make_tensor_value_info("y", TensorProto.UNDEFINED, ["N"])
+    model.graph.value_info.append(entry)
+    path = save(model, tmp_path / "model.onnx")
+    status, _ = bbc("compile", path, "--permissive", "-o", tmp_path / "artifact.onnx")
+    assert status == 0
+    assert list(onnx.load(tmp_path / "artifact.onnx").graph.value_info) == [entry]
 
 
 def messages_in(message):

@@ -29,7 +29,7 @@ class ModelWriter {
         source_(SourceOf(model_)),
         stamps_(emission.stamps),
         types_(emission),
-        in_ports_(model_.values.size()),
+        typed_in_ports_(model_.values.size()),
         weights_prefix_(weights_prefix) {
     if (!weights_prefix.empty()) {
       for (const std::string_view location : source_.weight_locations) {
@@ -107,9 +107,10 @@ class ModelWriter {
       const std::uint32_t tag = field.tag();
       if (tag == node_tag) continue;
       if (tag == info_tag) {
-        // As in the loader, the first entry with a type counts.
-        std::string_view& old = old_entries[DecodeValueInfo(field.bytes()).name];
-        if (old.empty() || DecodeValueInfo(old).type.empty()) old = field.bytes();
+        // As in the loader, the last entry with a type counts.
+        const ValueInfo info = DecodeValueInfo(field.bytes());
+        std::string_view& old = old_entries[info.name];
+        if (old.empty() || !info.type.empty()) old = field.bytes();
       } else if (!is_function && tag == tags::kGraphOutput) {
         WritePort(out, id, field, graph.outputs[next_output++]);
       } else if (!is_function && tag == tags::kGraphInput && next_input < graph.inputs.size() &&
@@ -126,20 +127,20 @@ class ModelWriter {
 
   void WritePort(Rope& out, GraphId graph, const FieldReader& field, ValueId value) {
     if (field.bytes().empty()) return out.Borrow(field.encoded());
-    in_ports_[value] = true;
+    if (!DecodeValueInfo(field.bytes()).type.empty()) typed_in_ports_[value] = true;
     // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
     const NodeId owner = model_.graphs[graph].owner;
     if (owner && model_.OpOf(owner).schema == nullptr &&
         !solution_.values[value].fact->shape.ranked()) {
       return out.Borrow(field.encoded());
     }
-    types_.Write(out.tail(), field.tag(), value, field.bytes());
+    if (types_.Write(out.tail(), field.tag(), value, field.bytes())) typed_in_ports_[value] = true;
   }
 
   void WriteValueInfo(const Graph& graph, const OldEntries& old_entries, std::uint32_t tag,
                       std::string& out) {
     const auto write = [&](ValueId value) {
-      if (!value || in_ports_[value] || model_.values[value].name.empty()) return;
+      if (!value || typed_in_ports_[value] || model_.values[value].name.empty()) return;
       const auto old = old_entries.find(model_.values[value].name);
       types_.Write(out, tag, value, old == old_entries.end() ? std::string_view() : old->second);
     };
@@ -220,7 +221,7 @@ class ModelWriter {
   const ModelSource& source_;
   const Stamps& stamps_;
   TypeWriter types_;
-  IdVector<ValueId, bool> in_ports_;
+  IdVector<ValueId, bool> typed_in_ports_;  // These need no value_info.
   absl::flat_hash_map<NodeId, std::vector<GraphId>> subgraphs_;
   std::string_view weights_prefix_;
   std::set<const char*> moved_locations_;

@@ -108,17 +108,18 @@ TypeWriter::TypeWriter(const Emission& emission)
   for (const ValueId value : emission.stamps.denoted) denoted_[value] = true;
 }
 
-void TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old) {
+bool TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old) {
   const std::string_view type = TypeOf(value, old.empty() ? old : DecodeValueInfo(old).type);
   if (type.empty()) {
     if (!old.empty()) PutBytes(out, tag, old);
-    return;
+    return false;
   }
   entry_.clear();
   PutBytes(entry_, tags::kValueInfoName, emission_.model.values[value].name);
   PutBytes(entry_, tags::kValueInfoType, type);
   KeepOtherFields(entry_, old, {tags::kValueInfoName, tags::kValueInfoType});
   PutBytes(out, tag, entry_);
+  return true;
 }
 
 std::string_view TypeWriter::TypeOf(ValueId value, std::string_view old_type) {

@@ -15,8 +15,8 @@ class TypeWriter {
   explicit TypeWriter(const Emission& emission);
 
   // Appends a field with the value's type, and with all else that its `old` entry has. Where
-  // nothing is known, `old` stays as it is.
-  void Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old);
+  // nothing is known, `old` stays as it is and the result is false.
+  bool Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old);
 
  private:
   // Empty if the value has no type that ONNX can state.

@@ -103,7 +103,8 @@ def test_inspect_blames_the_argument_and_not_the_parameter(bbc, write):
 
 def test_inspect_measures_a_longest_sequence_with_an_empty_cache(bbc, write):
     graph = """g (float[P] past, float[S] new, float[4] table) => (y) <int64[1] zero = {0}> {
-        all = Concat<axis=0>(past, new)  n = Shape(all)  rows = Slice(table, zero, n)  y = Add(all, rows) }"""
+        all = Concat<axis=0>(past, new)  n = Shape(all)  rows = Slice(table, zero, n)
+        y = Add(all, rows) }"""
     page = document(bbc("inspect", write("model", graph), "--dim", "S=4", "--format", "json"))
     assert page["memory"]["peak"]["sizes"] == {"P": 0}
 

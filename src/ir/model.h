@@ -122,6 +122,7 @@ struct Graph {
   std::vector<ValueId> inputs;  // Only those of kind kInput.
   std::vector<ValueId> outputs;
   std::vector<ValueId> weights;
+  std::vector<ValueId> quantization_parameters;  // The scales and zero points of its annotations.
   // Producers first, counting what a node's subgraphs read. File order wherever that allows.
   std::vector<NodeId> nodes;
 };

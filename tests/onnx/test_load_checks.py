@@ -241,3 +241,14 @@ def test_calls_with_ever_new_shapes_are_cut_short(tmp_path):
     last = FUNCTION + "F30 (a) => (b) { b = Relu(a) }"
     model = parse("g (float[1] x) => (y) { y = local.F0(x) }" + "".join(functions) + last)
     expect_only(save(model, tmp_path / "model.onnx"), "analysis-cut-short", 0, "not followed")
+
+
+def test_a_weight_that_a_quantization_annotation_names_is_in_use(tmp_path):
+    model = parse(PORTS + "<float scale = {0.5}, float lost = {1}> { y = Relu(x) }")
+    parameters = model.graph.quantization_annotation.add(tensor_name="y")
+    parameters.quant_parameter_tensor_names.add(key="SCALE_TENSOR", value="scale")
+    parameters.quant_parameter_tensor_names.add(key="ZERO_POINT_TENSOR", value="absent")
+    _, diagnostics = bbc("check", save(model, tmp_path / "model.onnx"))
+    assert [(entry["name"], entry["place"]["value"], entry["count"]) for entry in diagnostics] == [
+        ("unused-weight", "lost", 1)
+    ]

@@ -26,8 +26,11 @@ inline constexpr std::uint32_t kGraphInitializer = BytesTag(5);
 inline constexpr std::uint32_t kGraphInput = BytesTag(11);
 inline constexpr std::uint32_t kGraphOutput = BytesTag(12);
 inline constexpr std::uint32_t kGraphValueInfo = BytesTag(13);
+inline constexpr std::uint32_t kGraphQuantization = BytesTag(14);
 inline constexpr std::uint32_t kGraphSparseInitializer = BytesTag(15);
 inline constexpr std::uint32_t kGraphMetadata = BytesTag(16);
+
+inline constexpr std::uint32_t kQuantizationParameter = BytesTag(2);
 
 inline constexpr std::uint32_t kFunctionName = BytesTag(1);
 inline constexpr std::uint32_t kFunctionInput = BytesTag(4);

@@ -9,6 +9,7 @@
 #include "diag/checks/load.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "onnx/format/tags.h"
 #include "onnx/format/value_info.h"
 
 namespace bbc::core {
@@ -101,6 +102,16 @@ void GraphPorts::ReadOutputsAndDeclarations() {
     const ValueInfo info = DecodeValueInfo(entry);
     if (const ValueId id = scope_.FindLocal(info.name)) {
       declare(id, info.type);
+    }
+  }
+  for (const std::string_view annotation : outline_.quantizations) ReadQuantization(annotation);
+}
+
+void GraphPorts::ReadQuantization(std::string_view annotation) {
+  for (FieldReader field(annotation); field.Next();) {
+    if (field.tag() != tags::kQuantizationParameter) continue;
+    if (const ValueId id = scope_.FindLocal(FindField(field.bytes(), tags::kEntryValue))) {
+      graph().quantization_parameters.push_back(id);
     }
   }
 }

@@ -21,6 +21,7 @@ class GraphPorts {
   Graph& graph() { return model_.graphs[scope_.graph()]; }
   void AddWeight(const CheckedTensor& tensor);
   void CheckModelInput(ValueId input);
+  void ReadQuantization(std::string_view annotation);
 
   Loading& loading_;
   Model& model_;

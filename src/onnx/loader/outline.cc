@@ -27,6 +27,7 @@ GraphOutline OutlineGraph(std::string_view encoded) {
     if (tag == tags::kGraphInput) outline.inputs.push_back(field.bytes());
     if (tag == tags::kGraphOutput) outline.outputs.push_back(field.bytes());
     if (tag == tags::kGraphValueInfo) outline.value_infos.push_back(field.bytes());
+    if (tag == tags::kGraphQuantization) outline.quantizations.push_back(field.bytes());
     if (tag == tags::kGraphSparseInitializer) outline.sparse_weights.push_back(field.bytes());
     if (tag == tags::kGraphMetadata) outline.metadata.push_back(field.bytes());
   }

@@ -30,6 +30,7 @@ struct GraphOutline {
   EncodedList nodes;
   EncodedList weights;
   EncodedList sparse_weights;
+  EncodedList quantizations;
   EncodedList metadata;
   EncodedList imports;
   EncodedList attribute_defaults;

@@ -43,7 +43,10 @@ IdVector<ValueId, bool> FindReadValues(const Model& model) {
     }
   };
   for (const Node& node : model.nodes) mark(node.inputs);
-  for (const Graph& graph : model.graphs) mark(graph.outputs);
+  for (const Graph& graph : model.graphs) {
+    mark(graph.outputs);
+    mark(graph.quantization_parameters);
+  }
   return read;
 }
 

@@ -35,7 +35,8 @@ inline constexpr Check kUnusedInput{
 inline constexpr Check kUnusedWeight{
     "unused-weight", Level::kWarning, "Nothing reads an initializer.",
     "It only makes the file larger. Remove it, or check that a layer was not lost. A few "
-    "int64 sizes or indices, which exporters routinely leave behind, are not reported."};
+    "int64 sizes or indices, which exporters routinely leave behind, are not reported, nor are the "
+    "scales and zero points that a quantization annotation names."};
 
 inline constexpr Check kUnusedNode{
     "unused-node", Level::kWarning, "Nothing reads any result of a node.",

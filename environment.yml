@@ -9,6 +9,7 @@ dependencies:
   - libabseil=20260526.0
   - fmt=12.2.0
   - cli11=2.7.2
+  - nlohmann_json=3.12.0
   # Building and packaging
   - cxx-compiler=2.0.0
   - gxx=15.3.0
@@ -21,8 +22,6 @@ dependencies:
   - benchmark=1.9.5
   - python=3.11
   - pip=26.2.1
-  - onnx=1.22.0
-  - onnxruntime=1.26.0=*cpu*
   - numpy=2.4.6
   - sympy=1.14.0
   - pytest=9.1.1
@@ -33,3 +32,7 @@ dependencies:
   - ruff=0.16.9
   - mypy=2.3.0
   - shellcheck=0.11.0
+  # The tests' oracles, as users install them
+  - pip:
+      - onnx==1.24.0
+      - onnxruntime==1.32.0

@@ -17,7 +17,8 @@ function(bbc_test name library)
 endfunction()
 
 # One program for each folder of src, linked against that layer alone.
-foreach(layer base diag dims types ir bindings solve rules onnx passes report driver)
+get_property(layers GLOBAL PROPERTY BBC_LAYERS)
+foreach(layer IN LISTS layers)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*_test.cc)
   if(sources)
     bbc_test(${layer} bbc_${layer} ${sources})

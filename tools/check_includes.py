@@ -18,12 +18,17 @@ MAY_USE: dict[str, list[str]] = {
     "solve": ["ir"],
     "rules": ["solve"],
     "onnx": ["solve"],
-    "passes": ["solve", "bindings"],
+    "compilation": ["solve", "bindings"],
+    "slots": ["compilation"],
+    "check": ["slots"],
+    "passes": ["check"],
+    "query": ["passes"],
+    "artifact": ["onnx", "slots"],
     "report": ["ir"],
-    "driver": ["rules", "onnx", "passes", "report"],
+    "driver": ["rules", "query", "artifact", "report"],
 }
 # They are slow to compile, so they stay out of all other folders.
-PROTOBUF_USERS = {"bindings", "onnx"}
+PROTOBUF_USERS = {"artifact", "bindings", "onnx"}
 
 
 def reachable(folder: str) -> set[str]:

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "dims/arena.h"
-#include "dims/learn.h"
+#include "dims/expr/arena.h"
+#include "dims/prove/learn.h"
 
 namespace bbc::core {
 

@@ -1,6 +1,6 @@
 #include "diag/remark_names.h"
 #include "ir/locate.h"
-#include "passes/compilation.h"
+#include "passes/passes.h"
 
 namespace bbc::core {
 

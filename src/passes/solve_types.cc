@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "check/violations.h"
+#include "compilation/bind_inputs.h"
+#include "compilation/typed_diagnostic.h"
 #include "diag/checks/solve.h"
 #include "ir/locate.h"
-#include "passes/bind_inputs.h"
-#include "passes/compilation.h"
-#include "passes/typed_diagnostic.h"
-#include "passes/violations.h"
+#include "passes/passes.h"
 #include "solve/solve.h"
 
 namespace bbc::core {

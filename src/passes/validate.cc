@@ -1,8 +1,10 @@
-#include "passes/compilation.h"
-#include "passes/lints/lints.h"
-#include "passes/slots/constants.h"
-#include "passes/target/target.h"
-#include "passes/validate/checks.h"
+#include "check/inputs.h"
+#include "check/lints/lints.h"
+#include "check/misnamed_ops.h"
+#include "check/target/target.h"
+#include "passes/passes.h"
+#include "slots/constants.h"
+#include "slots/validate/checks.h"
 
 namespace bbc::core {
 

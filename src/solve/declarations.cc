@@ -8,8 +8,8 @@
 #include "diag/remark_names.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "solve/provenance.h"
-#include "solve/solver.h"
+#include "solve/engine/solver.h"
+#include "solve/explain/provenance.h"
 
 namespace bbc::core {
 namespace {

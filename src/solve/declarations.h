@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solve/frame.h"
+#include "solve/engine/frame.h"
 #include "solve/rule.h"
 
 // Where the solver takes the file's word for a type, and where it checks it.

@@ -4,7 +4,7 @@
 #include "diag/checks/solve.h"
 #include "diag/remark_names.h"
 #include "fmt/format.h"
-#include "solve/solver.h"
+#include "solve/engine/solver.h"
 
 namespace bbc::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "solve/frame.h"
+#include "solve/engine/frame.h"
 #include "solve/rule.h"
 #include "solve/schema_check.h"
 

@@ -3,8 +3,8 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "solve/declarations.h"
+#include "solve/engine/solver.h"
 #include "solve/rule.h"
-#include "solve/solver.h"
 
 namespace bbc::core {
 namespace {

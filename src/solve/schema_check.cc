@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "solve/solver.h"
+#include "solve/engine/solver.h"
 
 namespace bbc::core {
 namespace {

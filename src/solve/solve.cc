@@ -2,9 +2,9 @@
 
 #include "diag/remark_names.h"
 #include "ir/locate.h"
-#include "solve/collect.h"
 #include "solve/declarations.h"
-#include "solve/solver.h"
+#include "solve/engine/collect.h"
+#include "solve/engine/solver.h"
 
 namespace bbc::core {
 namespace {

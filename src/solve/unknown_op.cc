@@ -5,9 +5,9 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "solve/declarations.h"
-#include "solve/regions.h"
-#include "solve/report.h"
-#include "solve/solver.h"
+#include "solve/engine/regions.h"
+#include "solve/engine/solver.h"
+#include "solve/explain/report.h"
 
 namespace bbc::core {
 namespace {

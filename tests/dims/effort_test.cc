@@ -6,8 +6,8 @@
 
 #include "dims/dim.h"
 #include "dims/env.h"
-#include "dims/linear.h"
-#include "dims/premises.h"
+#include "dims/prove/linear.h"
+#include "dims/prove/premises.h"
 #include "dims/sizes_fixture.h"
 
 namespace bbc::core {

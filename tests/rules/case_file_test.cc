@@ -21,15 +21,15 @@
 #include "bindings/notation.h"
 #include "bindings/read_spec.h"
 #include "bindings/validate_spec.h"
+#include "compilation/compilation.h"
 #include "driver/pipeline/spec_rules.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "gmock/gmock.h"
 #include "onnx/fallback.h"
 #include "onnx/load.h"
-#include "passes/compilation.h"
-#include "passes/dialect_rules.h"
 #include "rules/builtin.h"
+#include "slots/dialect_rules.h"
 
 namespace bbc::core {
 namespace {

@@ -1,4 +1,4 @@
-#include "solve/type_vars.h"
+#include "solve/engine/type_vars.h"
 
 #include "gmock/gmock.h"
 

@@ -4,15 +4,15 @@
 #include <string>
 #include <utility>
 
+#include "artifact/declared_ranks.h"
+#include "artifact/record.h"
+#include "artifact/restore.h"
+#include "artifact/stored.h"
 #include "diag/checks/driver.h"
 #include "driver/api/model_state.h"
-#include "driver/artifact/declared_ranks.h"
-#include "driver/artifact/restore.h"
-#include "driver/artifact/stored.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/levels.h"
 #include "driver/pipeline/setup.h"
-#include "onnx/artifact_record.h"
 #include "onnx/load.h"
 
 namespace bbc {

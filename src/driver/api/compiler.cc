@@ -5,17 +5,17 @@
 #include <limits>
 #include <utility>
 
+#include "artifact/declared_ranks.h"
+#include "artifact/record.h"
+#include "artifact/stored.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
-#include "driver/artifact/declared_ranks.h"
-#include "driver/artifact/stored.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/levels.h"
 #include "driver/pipeline/pass_manager.h"
 #include "driver/pipeline/setup.h"
-#include "onnx/artifact_record.h"
 #include "onnx/load.h"
-#include "passes/compilation.h"
+#include "passes/passes.h"
 
 namespace bbc {
 namespace core {

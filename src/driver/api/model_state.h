@@ -7,13 +7,13 @@
 #include <type_traits>
 
 #include "absl/functional/function_ref.h"
+#include "artifact/record.h"
 #include "bbc/compiler.h"
+#include "compilation/compilation.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/setup.h"
-#include "driver/queries/value_index.h"
 #include "ir/model.h"
-#include "onnx/artifact_record.h"
-#include "passes/compilation.h"
+#include "ir/value_index.h"
 
 namespace bbc::core {
 

@@ -3,16 +3,16 @@
 #include <mutex>
 #include <utility>
 
+#include "artifact/stamps.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
-#include "driver/artifact/stamps.h"
-#include "driver/explain/explain.h"
-#include "driver/explain/inspect.h"
-#include "driver/explain/starter_spec.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/pass_manager.h"
 #include "onnx/emit.h"
-#include "passes/stamp_plan.h"
+#include "query/explain/explain.h"
+#include "query/explain/inspect.h"
+#include "query/explain/starter_spec.h"
+#include "slots/stamp_plan.h"
 
 namespace bbc {
 namespace core {

@@ -4,8 +4,8 @@
 #include "bbc/typed_model.h"
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
-#include "driver/queries/buffers.h"
-#include "driver/queries/input_sizes.h"
+#include "query/buffers.h"
+#include "query/input_sizes.h"
 
 namespace bbc {
 namespace core {

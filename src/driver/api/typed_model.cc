@@ -4,8 +4,8 @@
 
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
-#include "driver/queries/buffers.h"
-#include "driver/queries/describe.h"
+#include "query/buffers.h"
+#include "query/describe.h"
 
 namespace bbc {
 

@@ -1,6 +1,6 @@
 #include "bbc/version.h"
 
-#include "onnx/artifact_record.h"
+#include "artifact/record.h"
 #include "onnx/schemas.h"
 
 namespace bbc {

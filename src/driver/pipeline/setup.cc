@@ -3,8 +3,8 @@
 #include "bindings/validate_spec.h"
 #include "driver/pipeline/spec_rules.h"
 #include "onnx/fallback.h"
-#include "passes/dialect_rules.h"
 #include "rules/builtin.h"
+#include "slots/dialect_rules.h"
 
 namespace bbc::core {
 

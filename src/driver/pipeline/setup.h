@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "bindings/spec.h"
+#include "compilation/compilation.h"
 #include "diag/findings.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/options.h"
 #include "ir/model.h"
-#include "passes/compilation.h"
 #include "solve/registry.h"
 #include "types/lattice.h"
 

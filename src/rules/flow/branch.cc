@@ -1,7 +1,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/flow/flow.h"
-#include "solve/regions.h"
+#include "solve/engine/regions.h"
 
 namespace bbc::core {
 namespace {

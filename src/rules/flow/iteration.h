@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "solve/regions.h"
+#include "solve/engine/regions.h"
 
 // What Loop and Scan share: a body that runs again and again on state that it hands to itself.
 namespace bbc::core {

@@ -13,7 +13,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "solve/declarations.h"
-#include "solve/regions.h"
+#include "solve/engine/regions.h"
 
 namespace bbc::core {
 namespace {

@@ -14,7 +14,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "solve/regions.h"
+#include "solve/engine/regions.h"
 
 namespace bbc::core {
 namespace {

@@ -1,0 +1,123 @@
+#include "artifact/record.h"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "absl/strings/escaping.h"
+#include "bbc/artifact.pb.h"
+#include "diag/checks/driver.h"
+#include "fmt/format.h"
+
+namespace bbc::core {
+namespace {
+
+using RecordMessage = proto::ArtifactRecord;
+
+void EncodeCondition(const ArtifactRecord::Condition& condition, RecordMessage::Condition& out) {
+  out.set_text(condition.text);
+  RecordMessage::Origin& origin = *out.mutable_origin();
+  origin.set_function(condition.origin.function);
+  origin.set_node(condition.origin.node);
+  origin.set_op(condition.origin.op);
+  origin.set_output(condition.origin.output);
+}
+
+ArtifactRecord::Condition DecodeCondition(const RecordMessage::Condition& condition) {
+  const RecordMessage::Origin& origin = condition.origin();
+  return {.text = condition.text(),
+          .origin = {origin.function(), origin.node(), origin.op(), origin.output()}};
+}
+
+ArtifactRecord DecodeRecord(const RecordMessage& message) {
+  ArtifactRecord record{.bindings = message.bindings(), .permissive = message.permissive()};
+  for (const auto& entry : message.requirements()) {
+    record.requirements.push_back(DecodeCondition(entry));
+  }
+  for (const auto& entry : message.assumptions()) {
+    record.assumptions.push_back(DecodeCondition(entry));
+  }
+  for (const auto& dim : message.input_dims()) {
+    record.input_dims.push_back({dim.name(), dim.declared_name(), dim.input(), dim.axis(),
+                                 dim.has_fixed() ? std::optional(dim.fixed()) : std::nullopt});
+  }
+  for (const auto& dim : message.data_dims()) {
+    record.data_dims.push_back({dim.name(), dim.min(), dim.max()});
+  }
+  for (const auto& name : message.declared_ranks()) {
+    record.declared_ranks.push_back({name.function(), name.value(), name.depth()});
+  }
+  std::ranges::sort(record.declared_ranks);
+  return record;
+}
+
+void ReportNewerRecord(const Model& model, std::uint32_t version, Findings& findings) {
+  findings.Report(
+      checks::kArtifactTooNew,
+      {.message = fmt::format("this artifact has format version {}, and this bbc reads up to {}",
+                              version, kArtifactFormat),
+       .place = {.file = model.file},
+       .help = "use a newer bbc, or compile the original model with this one"});
+}
+
+}  // namespace
+
+// The message has no maps, so protobuf writes equal messages as equal bytes.
+std::string EncodeRecord(const ArtifactRecord& record) {
+  RecordMessage message;
+  message.set_format_version(kArtifactFormat);
+  for (const auto& entry : record.requirements) EncodeCondition(entry, *message.add_requirements());
+  for (const auto& entry : record.assumptions) EncodeCondition(entry, *message.add_assumptions());
+  for (const auto& dim : record.input_dims) {
+    RecordMessage::InputDim& out = *message.add_input_dims();
+    out.set_name(dim.name);
+    out.set_declared_name(dim.declared_name);
+    out.set_input(dim.input);
+    out.set_axis(dim.axis);
+    if (dim.fixed) out.set_fixed(*dim.fixed);
+  }
+  for (const auto& dim : record.data_dims) {
+    RecordMessage::DataDim& out = *message.add_data_dims();
+    out.set_name(dim.name);
+    out.set_min(dim.min);
+    out.set_max(dim.max);
+  }
+  for (const auto& name : record.declared_ranks) {
+    RecordMessage::ValueName& out = *message.add_declared_ranks();
+    out.set_function(name.function);
+    out.set_value(name.value);
+    out.set_depth(name.depth);
+  }
+  message.set_bindings(record.bindings);
+  message.set_permissive(record.permissive);
+  return absl::Base64Escape(message.SerializeAsString());
+}
+
+std::optional<ArtifactRecord> ReadRecord(const Model& model, Findings& findings) {
+  const std::optional<std::string_view> text = FindMetadata(model.metadata, kRecordKey);
+  if (!text) return std::nullopt;
+
+  std::string bytes;
+  proto::ArtifactVersion version;
+  const bool versioned = absl::Base64Unescape(*text, &bytes) && version.ParseFromString(bytes) &&
+                         version.format_version() > 0;
+  if (versioned && version.format_version() > kArtifactFormat) {
+    ReportNewerRecord(model, version.format_version(), findings);
+    return std::nullopt;
+  }
+  RecordMessage message;
+  if (!versioned || !message.ParseFromString(bytes)) {
+    ReportDamagedRecord(model, "it cannot be decoded", findings);
+    return std::nullopt;
+  }
+  return DecodeRecord(message);
+}
+
+void ReportDamagedRecord(const Model& model, std::string_view fault, Findings& findings) {
+  findings.Report(
+      checks::kDamagedArtifact,
+      {.message = fmt::format("the metadata entry `{}` is damaged: {}", kRecordKey, fault),
+       .place = {.file = model.file},
+       .help = "compile the original model again, or remove the entry and compile this one"});
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+
+#include "artifact/record.h"
+#include "bindings/spec.h"
+#include "diag/findings.h"
+#include "ir/model.h"
+
+// The bindings that an artifact was compiled with.
+namespace bbc::core {
+
+using RecordedDims = std::span<const ArtifactRecord::InputDim>;
+
+std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims);
+
+// An artifact knows its dims only by their identifiers, so the spec's `dims` are renamed to those.
+Spec WithDimIdentifiers(Spec spec, RecordedDims dims);
+
+Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings);
+
+// `given`, with what it leaves out taken from `stored`: dims, inputs and levels one by one, and
+// each other key as a whole.
+Spec WithStoredSpec(Spec given, Spec stored);
+
+}  // namespace bbc::core

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "bindings/spec.h"
+#include "compilation/slot_plan.h"
+#include "diag/findings.h"
+#include "diag/remarks.h"
+#include "ir/model.h"
+#include "solve/problem.h"
+#include "solve/registry.h"
+#include "solve/solution.h"
+
+namespace bbc::core {
+
+// What the passes read, and what each leaves for the next.
+struct Compilation {
+  const Model& model;
+  const Spec& spec;
+  const Lattice& lattice;
+  const RuleRegistry& rules;
+  bool permissive = false;
+  // If the model is an artifact: the dims that were fixed in it, and so are no longer there.
+  std::map<std::string, std::int64_t> fixed_earlier;
+
+  SlotPlan slots;
+  Problem problem;
+  Solution solution;
+};
+
+}  // namespace bbc::core

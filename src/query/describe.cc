@@ -1,0 +1,73 @@
+#include "query/describe.h"
+
+#include <string>
+
+#include "ir/locate.h"
+
+namespace bbc::core {
+namespace {
+
+static_assert(static_cast<int>(Stage::kUnknown) == static_cast<int>(DimStage::kUnknown));
+
+std::vector<Dimension> PublicShape(const Shape& shape) {
+  std::vector<Dimension> dims;
+  for (const Dim dim : shape.dims()) {
+    dims.push_back({dim.constant(), ToString(dim), static_cast<Stage>(StageOf(dim))});
+  }
+  return dims;
+}
+
+}  // namespace
+
+bbc::Value PublicValue(const Compilation& compilation, ValueId value) {
+  const SolvedValue& solved = compilation.solution.values[value];
+  const TypeNode& type = compilation.lattice[solved.type];
+  bbc::Value described{
+      .index = value.index(),
+      .name = std::string(compilation.model.values[value].name),
+      .place = PlaceOf(compilation.model, value),
+      .type = {type.id, type.parent, type.abstract, type.ffi_name, type.wire_hash, type.denotation},
+      .text = DescribeValue(compilation.lattice, compilation.solution, value)};
+  if (solved.fact != nullptr && solved.fact->shape.ranked()) {
+    described.shape = PublicShape(solved.fact->shape);
+    described.stage = static_cast<Stage>(solved.fact->shape.stage());
+  }
+  return described;
+}
+
+bbc::Signature SignatureOf(const Compilation& compilation) {
+  bbc::Signature signature;
+  if (const Graph* graph = EntryGraph(compilation.model)) {
+    for (const ValueId input : graph->inputs) {
+      signature.inputs.push_back(PublicValue(compilation, input));
+    }
+    for (const ValueId output : graph->outputs) {
+      if (output) signature.outputs.push_back(PublicValue(compilation, output));
+    }
+  }
+  for (const InputDim& dim : compilation.solution.input_dims) {
+    signature.dims.push_back({.name = dim.name,
+                              .declared_name = dim.declared_name,
+                              .input = std::string(compilation.model.values[dim.input].name),
+                              .axis = dim.axis,
+                              .fixed = dim.dim.constant()});
+  }
+  return signature;
+}
+
+std::vector<Condition> PublicConditions(const Model& model,
+                                        std::span<const SizeCondition> conditions) {
+  std::vector<Condition> described;
+  for (const SizeCondition& entry : conditions) {
+    described.push_back({.text = ToString(entry.condition),
+                         .place = entry.node ? PlaceOf(model, entry.node) : Place{model.file}});
+  }
+  return described;
+}
+
+const Graph* EntryGraph(const Model& model) {
+  if (model.bodies.empty()) return nullptr;
+  return &model.GraphOf(model.main ? model.main : BodyId(0));
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,111 @@
+#include "solve/engine/collect.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace bbc::core {
+namespace {
+
+// A fact as the solution states it: simplified, and without sizes that vary within one run.
+class FactFinisher {
+ public:
+  explicit FactFinisher(Solver& solver) : solver_(solver) {}
+
+  const Fact* operator()(const Fact* fact) {
+    const Fact*& finished = finished_[fact];
+    if (finished != nullptr) return finished;
+    finished = solver_.scopes.Current(fact);
+    if (solver_.varying_symbols.empty()) return finished;
+    finished = solver_.solution.facts->MapDims(
+        finished, {.dim = [&](Dim dim) { return Varies(SymbolsOf(dim)) ? Dim() : dim; },
+                   .cond = [&](Cond cond) { return Varies(SymbolsOf(cond)) ? Cond() : cond; }});
+    return finished;
+  }
+
+ private:
+  bool Varies(const std::vector<SymbolId>& symbols) const {
+    const std::vector<bool>& varying = solver_.varying_symbols;
+    return std::ranges::any_of(
+        symbols, [&](SymbolId id) { return id.index() < varying.size() && varying[id.index()]; });
+  }
+
+  Solver& solver_;
+  absl::flat_hash_map<const Fact*, const Fact*> finished_;
+};
+
+void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
+  Solution& solution = solver.solution;
+  for (const ValueId id : frame.ids) {
+    const ValueState& state = frame[id];
+    if (state.absent) continue;
+    const Value& value = solver.model.values[id];
+    const bool is_model_input = value.kind == ValueKind::kInput &&
+                                frame.body == solver.model.main &&
+                                !solver.model.graphs[value.graph].owner;
+    const SolvedValue found{.type = solver.lattice.Cover(solver.TypesOf(frame, id)),
+                            .fact = is_model_input ? state.fact : finish(state.fact),
+                            .poisoned = state.poisoned || value.kind == ValueKind::kBroken,
+                            .unreached = !state.reached};
+    SolvedValue& solved = solution.values[id];
+    if (solved.fact == nullptr) {
+      solved = found;
+      if (state.type) solution.type_origins[id] = solver.types.Origin(state.type);
+      continue;
+    }
+    solved = {.type = solver.lattice.Join(solved.type, found.type),
+              .fact = solution.facts->Join(solved.fact, found.fact),
+              .poisoned = solved.unreached == found.unreached
+                              ? solved.poisoned || found.poisoned
+                              : (found.unreached ? solved : found).poisoned,
+              .unreached = solved.unreached && found.unreached};
+  }
+}
+
+// Those on input sizes. Each was plain when it was met, but later ones may imply or shorten it.
+std::vector<SizeCondition> Tidied(DimEnv& env, std::vector<SizeCondition> all) {
+  std::erase_if(
+      all, [](const SizeCondition& each) { return StageOf(each.condition) > DimStage::kInput; });
+  std::vector<Cond> conditions;
+  conditions.reserve(all.size());
+  for (const SizeCondition& each : all) conditions.push_back(each.condition);
+  std::vector<SizeCondition> tidied;
+  for (const auto& [source, condition] : PlainestTogether(env, conditions)) {
+    tidied.push_back({condition, all[source].node});
+  }
+  return tidied;
+}
+
+}  // namespace
+
+Solution CollectSolution(Solver& solver) {
+  const Model& model = solver.model;
+  Solution& solution = solver.solution;
+  solution.values = IdVector<ValueId, SolvedValue>(model.values.size());
+  solution.type_origins = IdVector<ValueId, TypeOrigin>(model.values.size());
+  FactFinisher finish(solver);
+  for (const Frame& frame : solver.frames) {
+    if (!frame.scratch) CollectFrame(solver, frame, finish);
+  }
+  for (SolvedValue& value : solution.values) {
+    if (value.fact == nullptr) value = {.fact = solution.facts->unknown(), .unreached = true};
+  }
+  for (const TypeVar shared : solver.shared_types) {
+    solution.shared_types.push_back(solver.lattice.Cover(solver.types.Types(shared)));
+  }
+  for (const GraphId graph : model.graphs.ids()) {
+    const Solver::BranchUse use = solver.branches[graph];
+    if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
+  }
+  const Scope outermost = solver.scopes.Leave();
+  solution.requirements = Tidied(*solution.env, outermost.requirements);
+  solution.assumptions = Tidied(*solution.env, outermost.assumptions);
+  return std::move(solution);
+}
+
+std::string DescribeValue(const Lattice& lattice, const Solution& solution, ValueId value) {
+  const SolvedValue& solved = solution.values[value];
+  return DescribeType(lattice, lattice.Leaves(solved.type), *solved.fact);
+}
+
+}  // namespace bbc::core

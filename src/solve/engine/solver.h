@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "solve/engine/calls.h"
+#include "solve/engine/frame.h"
+#include "solve/engine/node_memo.h"
+#include "solve/engine/scopes.h"
+#include "solve/engine/type_vars.h"
+#include "solve/engine/worklist.h"
+#include "solve/solve.h"
+
+namespace bbc::core {
+
+// A type that a port takes if nothing else settles it: a variable's, or else a leaf.
+struct TypeDefault {
+  TypeVar var;
+  TypeVar like;
+  TypeId leaf;
+  NodeId node;
+};
+
+// Runs nodes. The state that it holds is shared by the files of this folder, and by no others.
+class Solver {
+ public:
+  Solver(const SolveInput& input, Findings& findings, const Remarks& remarks);
+
+  // Every value starts unknown.
+  Frame& NewFrame(BodyId body);
+  // The graph's inputs must have been set.
+  void SolveGraph(Frame& frame, GraphId graph);
+  void SolveNode(Frame& frame, NodeId node);
+
+  TypeVar TypeOf(Frame& frame, ValueId value);
+  const TypeSet& TypesOf(const Frame& frame, ValueId value) const;
+  const Contents& ContentsOf(TensorId tensor);
+  // Calls and loops can take exponential time; past the limit they settle for less.
+  bool OverBudget(NodeId node);
+
+  // Remarks about scratch work would be noise.
+  template <typename BuildArgs>
+  void Remark(const RemarkName& name, NodeId node, const BuildArgs& build_args) const {
+    if (remarks_.wanted() && !scopes.current().quiet) Deliver(name, node, build_args());
+  }
+
+  const Model& model;
+  const Lattice& lattice;
+  const RuleRegistry& rules;
+  const Problem& problem;
+  Findings& findings;
+
+  Solution solution;
+  TypeVars types;
+  Scopes scopes;
+  Calls calls;
+  Worklist worklist;
+  std::deque<Frame> frames;
+  std::vector<TypeVar> shared_types;
+  std::vector<TypeDefault> defaults;
+  // Symbols that stand for another size in each call or iteration. By index.
+  std::vector<bool> varying_symbols;
+  struct BranchUse {
+    bool taken = false;    // It was met under a condition that can hold,
+    bool skipped = false;  // and under one that cannot.
+    bool solved = false;
+    bool fails_unreached = false;
+  };
+  IdVector<GraphId, BranchUse> branches;
+
+ private:
+  void RunRule(RuleContext& context);
+  void ResetOutputs(RuleContext& context, bool poisoned);
+  void NoteUnknownOutput(const RuleContext& context);
+  void RemarkOnContents(const RuleContext& context) const;
+  void Deliver(const RemarkName& name, NodeId node, RemarkArgs args) const;
+
+  const Remarks& remarks_;
+  IdVector<OpId, Rule> op_rules_;
+  IdVector<OpId, bool> repeatable_;
+  NodeMemo memo_;
+  const Fact* plain_fact_;
+  absl::flat_hash_map<TensorId, const Fact*> read_tensors_;
+  std::int64_t nodes_left_;
+};
+
+// Marks the symbols from `first` on as varying.
+void MarkVarying(Solver& solver, std::size_t first);
+
+}  // namespace bbc::core

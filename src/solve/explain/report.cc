@@ -1,0 +1,150 @@
+#include "solve/explain/report.h"
+
+#include <algorithm>
+#include <array>
+
+#include "diag/checks/slots.h"
+#include "diag/checks/solve.h"
+#include "fmt/format.h"
+#include "ir/locate.h"
+#include "solve/engine/solver.h"
+#include "solve/explain/provenance.h"
+
+namespace bbc::core {
+namespace {
+
+// Runtimes check these when they load a model, even in a branch that is never taken.
+bool IsFoundAtLoad(const Check& check) {
+  static constexpr std::array kChecks = {
+      &checks::kWrongArity,       &checks::kUnknownAttribute,    &checks::kMissingAttribute,
+      &checks::kInvalidAttribute, &checks::kTypeMismatch,        &checks::kTypeNotAllowed,
+      &checks::kNoSuchOp,         &checks::kDeclaredTypeMismatch};
+  return std::ranges::find(kChecks, &check) != kChecks.end();
+}
+
+std::string TypeTextIn(const RuleContext& context, ValueId value) {
+  Solver& solver = context.solver();
+  const std::string text = DescribeType(solver.lattice, solver.TypesOf(context.frame(), value),
+                                        *solver.scopes.Current(context.frame()[value].fact));
+  // The values of a recording have no shapes to speak of.
+  const bool bare = solver.model.is_recording() && text.ends_with("[...]");
+  return bare ? text.substr(0, text.rfind('[')) : text;
+}
+
+// What repeats of one fault have in common, such as the same layer in 32 blocks.
+std::string CauseOf(const RuleContext& context, const Failure& failure) {
+  // A message about types names the values; the others have only sizes in them.
+  std::string cause =
+      fmt::format("{} {}", context.node().op.index(), failure.sides.empty() ? failure.message : "");
+  for (const Failure::Side& side : failure.sides) {
+    cause += context.lattice().Describe(context.Types(side.type)) + ";";
+  }
+  return cause;
+}
+
+// An operand's type that a slot decides is changed in the spec, of which its rule knows nothing.
+std::string HelpFor(const RuleContext& context, const Failure& failure) {
+  const auto slots = std::ranges::count_if(failure.sides, [&](const Failure::Side& side) {
+    return side.type && context.solver().types.Origin(side.type).shared >= 0;
+  });
+  if (slots == 0 || !failure.sides.front().value || failure.check == &checks::kBundleMismatch) {
+    return failure.help.empty() ? std::string(failure.check->explanation) : failure.help;
+  }
+  if (slots > 1) {
+    return "give both ports one `storage` type in the spec, or convert the value with a Codec or a "
+           "Cast";
+  }
+  return fmt::format(
+      "give {} a value of the type that it takes, or change that port's `storage` type in the spec",
+      context.op().name);
+}
+
+Diagnostic Explain(const RuleContext& context, const Failure& failure) {
+  Diagnostic diagnostic = DiagnosticInFrame(context, failure.message, HelpFor(context, failure));
+  diagnostic.notes = failure.notes;
+  const auto add_notes = [&](std::vector<std::string> notes) {
+    std::ranges::move(notes, std::back_inserter(diagnostic.notes));
+  };
+  add_notes(TraceTypes(context.solver(), context.frame(), failure.sides));
+  if (!IsFoundAtLoad(*failure.check) && failure.check != &checks::kNoMatchingSignature) {
+    add_notes(TraceShapes(context, failure.message));
+  }
+  return diagnostic;
+}
+
+// Whether the operands' shapes may rest on what a runtime does not follow: arithmetic on shapes, or
+// what other nodes require of the inputs.
+bool ShapesNeedBbc(const RuleContext& context) {
+  constexpr std::size_t kMostSources = 256;
+  const Model& model = context.model();
+  std::vector<ValueId> sources(context.node().inputs.begin(), context.node().inputs.end());
+  for (std::size_t next = 0; next < std::min(sources.size(), kMostSources); ++next) {
+    if (!sources[next]) continue;
+    const NodeId producer = model.values[sources[next]].producer;
+    if (!producer) {
+      const Fact* fact = context.frame()[sources[next]].fact;
+      if (context.solver().scopes.Current(fact) != fact) return true;
+      continue;
+    }
+    if (model.OpOf(producer).name == "Shape" || model.OpOf(producer).name == "Size") return true;
+    for (const ValueId input : model.nodes[producer].inputs) {
+      if (sources.size() > kMostSources) return true;
+      if (std::ranges::find(sources, input) == sources.end()) sources.push_back(input);
+    }
+  }
+  return false;
+}
+
+bool LibonnxRefuses(RuleContext& context, const Check& check) {
+  const Rule& fallback = context.solver().rules.fallback();
+  return context.op().schema != nullptr && fallback && &check != &checks::kInvalidOperand &&
+         context.Trial(fallback).has_value();
+}
+
+}  // namespace
+
+void ReportFailure(RuleContext& context, const Failure& failure) {
+  Solver& solver = context.solver();
+  solver.scopes.current().failed_quietly |=
+      solver.scopes.current().quiet && !solver.scopes.current().dead;
+  solver.scopes.current().failed_dead |= solver.scopes.current().dead;
+  // An op may have changed in an opset that we do not know.
+  if (solver.scopes.current().quiet || context.op().opset_too_new) return;
+  const std::string cause = CauseOf(context, failure);
+  if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
+    solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
+  } else if (!solver.scopes.current().dead) {
+    const bool refused = LibonnxRefuses(context, *failure.check);
+    ReportHeld(solver, {.check = failure.check,
+                        .cause = cause,
+                        .diagnostic = Explain(context, failure),
+                        .node = context.node_id(),
+                        .stops_artifact = refused,
+                        .stops_loading = refused && !ShapesNeedBbc(context)});
+  }
+}
+
+void ReportHeld(Solver& solver, HeldFailure failure) {
+  if (solver.scopes.unconditional()) {
+    solver.findings.ReportOnce(*failure.check, failure.cause,
+                               [&] { return std::move(failure.diagnostic); });
+  } else {
+    solver.scopes.current().failures.push_back(std::move(failure));
+  }
+}
+
+Diagnostic DiagnosticInFrame(const RuleContext& context, std::string message, std::string help) {
+  const Model& model = context.model();
+  Diagnostic diagnostic =
+      DiagnosticAt(model, context.node_id(), std::move(message), std::move(help),
+                   [&](ValueId value) { return TypeTextIn(context, value); });
+  std::vector<std::string>& path = diagnostic.place.path;
+  for (const Frame* frame = &context.frame(); frame->call; frame = frame->caller) {
+    std::vector<std::string> outer = PlaceOf(model, frame->call).path;
+    outer.push_back(NameNode(model, frame->call));
+    path.insert(path.begin(), outer.begin(), outer.end());
+  }
+  return diagnostic;
+}
+
+}  // namespace bbc::core

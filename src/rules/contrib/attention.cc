@@ -5,7 +5,6 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/contrib/families.h"
-#include "rules/network/expect.h"
 #include "rules/operands.h"
 
 namespace bbc::core {

@@ -1,5 +1,5 @@
 #include "rules/contrib/families.h"
-#include "rules/network/expect.h"
+#include "rules/operands.h"
 
 namespace bbc::core {
 namespace {

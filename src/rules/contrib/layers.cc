@@ -4,7 +4,6 @@
 #include "fmt/format.h"
 #include "rules/contrib/families.h"
 #include "rules/network/convolution.h"
-#include "rules/network/expect.h"
 #include "rules/network/normalization.h"
 #include "rules/network/recurrent.h"
 #include "rules/operands.h"

@@ -2,7 +2,6 @@
 #include <optional>
 
 #include "rules/contrib/families.h"
-#include "rules/network/expect.h"
 #include "rules/operands.h"
 
 namespace bbc::core {

@@ -7,7 +7,6 @@
 #include "fmt/format.h"
 #include "rules/contrib/families.h"
 #include "rules/network/contraction.h"
-#include "rules/network/expect.h"
 #include "rules/operands.h"
 
 namespace bbc::core {

@@ -7,7 +7,6 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/contrib/families.h"
-#include "rules/network/expect.h"
 #include "rules/network/quantization.h"
 #include "rules/operands.h"
 

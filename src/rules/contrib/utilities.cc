@@ -4,7 +4,6 @@
 
 #include "diag/checks/solve.h"
 #include "rules/contrib/families.h"
-#include "rules/network/expect.h"
 #include "rules/operands.h"
 
 namespace bbc::core {

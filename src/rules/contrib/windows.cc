@@ -2,7 +2,6 @@
 
 #include "rules/contrib/families.h"
 #include "rules/network/convolution.h"
-#include "rules/network/expect.h"
 #include "rules/network/pooling.h"
 #include "rules/network/sampling.h"
 #include "rules/network/window.h"

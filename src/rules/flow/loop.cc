@@ -136,7 +136,7 @@ void ScanRule(RuleContext& context) {
   const bool batched = context.opset() == 8;
   const int first = batched ? 1 : 0;
   const int operands = context.input_count() - first;
-  const std::int64_t wanted = PositiveInt(context, "num_scan_inputs");
+  const std::int64_t wanted = CountAttribute(context, "num_scan_inputs");
   if (wanted > operands || operands - wanted > context.output_count()) {
     RuleContext::Fail(checks::kInvalidAttribute,
                       fmt::format("`num_scan_inputs` is {}, for {} operands and {} outputs", wanted,

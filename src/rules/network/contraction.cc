@@ -5,7 +5,6 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 #include "rules/signature/signature_rule.h"

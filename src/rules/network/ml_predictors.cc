@@ -6,7 +6,6 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/network/ml.h"
 #include "rules/operands.h"

@@ -6,7 +6,6 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 #include "rules/signature/signature_rule.h"
@@ -57,12 +56,7 @@ void GroupNormalization(RuleContext& context) {
 }
 
 void LpNormalization(RuleContext& context) {
-  const std::int64_t order = context.Int("p", 2);
-  if (order != 1 && order != 2) {
-    RuleContext::Fail(checks::kInvalidAttribute,
-                      fmt::format("`p` is {}, but must be 1 or 2", order),
-                      "for another norm, compute it with Pow and ReduceSum");
-  }
+  IntChoice(context, "p", {2, 1});
   const Shape& input = context.InputShape(0);
   if (input.ranked()) NormalizeAxis(context.Int("axis", -1), input.rank());
   KeepShape(context);

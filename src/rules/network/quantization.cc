@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 #include "rules/signature/signature_rule.h"

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 

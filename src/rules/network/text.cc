@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/network/expect.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
-#include "rules/network/expect.h"
 #include "rules/operands.h"
 
 namespace bbc::core {

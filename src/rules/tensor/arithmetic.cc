@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "rules/operands.h"
 #include "rules/tensor/floats.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/sizes.h"

@@ -12,7 +12,6 @@
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/pointwise.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -50,8 +49,8 @@ void RequireNonZeroDivisor(RuleContext& context, const Shape& result) {
     const Cond usable = Ne(AsDim(divisor), 0);
     if (usable.is_true()) continue;
     context.Require(Or(usable, IsEmpty(result)), [] {
-      return FailureOf(checks::kInvalidOperand, "an integer is divided by 0",
-                       "correct the constant or the arithmetic that gives the divisor");
+      return Failure{&checks::kInvalidOperand, "an integer is divided by 0",
+                     "correct the constant or the arithmetic that gives the divisor"};
     });
   }
 }
@@ -119,7 +118,7 @@ void WhereRule(RuleContext& context) {
 void ApplyLimit(RuleContext& context, std::string_view name, int input, BinaryOp op,
                 Contents& contents) {
   RequireRankBetween(context, input, 0, 1);
-  RequireOneElement(context, input, name);
+  ExpectScalar(context, input, "a limit");
   const bool is_attribute = context.FindAttribute(name) != nullptr;
   if (!MayBeKnown(context, 0) || (!is_attribute && !context.Has(In(input)))) return;
   const Contents limit = Uniform(is_attribute ? Element(double{context.Float(name, 0)})
@@ -144,8 +143,8 @@ void PReluRule(RuleContext& context) {
 }
 
 void DropoutRule(RuleContext& context) {
-  RequireOneElement(context, 1, "ratio");
-  RequireOneElement(context, 2, "training_mode");
+  ExpectScalar(context, 1, "`ratio`");
+  ExpectScalar(context, 2, "`training_mode`");
   KeepShape(context);
   context.SetShape(1, context.InputShape(0));
 }
@@ -159,7 +158,7 @@ void SoftmaxRule(RuleContext& context) {
 
 void TriluRule(RuleContext& context) {
   RequireRankBetween(context, 0, 2);
-  RequireOneElement(context, 1, "k");
+  ExpectScalar(context, 1, "`k`");
   KeepShape(context);
 }
 

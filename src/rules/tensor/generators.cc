@@ -16,7 +16,6 @@
 #include "rules/tensor/families.h"
 #include "rules/tensor/floats.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -108,8 +107,8 @@ void ConstantOfShapeRule(RuleContext& context) {
 }
 
 Failure ZeroDelta() {
-  return FailureOf(checks::kInvalidOperand, "`delta` is 0, so the range never ends",
-                   "use 1 to count up, or -1 to count down");
+  return Failure{&checks::kInvalidOperand, "`delta` is 0, so the range never ends",
+                 "use 1 to count up, or -1 to count down"};
 }
 
 Contents RangeContents(Dim start, Dim delta, Dim steps) {
@@ -138,9 +137,9 @@ Dim FloatRangeSteps(RuleContext& context, const Element& start, const Element& l
 }
 
 void RangeRule(RuleContext& context) {
-  RequireOneElement(context, 0, "start");
-  RequireOneElement(context, 1, "limit");
-  RequireOneElement(context, 2, "delta");
+  ExpectScalar(context, 0, "`start`");
+  ExpectScalar(context, 1, "`limit`");
+  ExpectScalar(context, 2, "`delta`");
   const auto operand = [&](int input) { return CommonElement(KnownContents(context, input)); };
   Dim steps;
   Contents contents;
@@ -210,7 +209,7 @@ void MultinomialRule(RuleContext& context) {
   const Shape input = ShapeOfRank(context, 0, 2);
   RequireAtLeast(context, input[0], 1, "the batch");
   RequireAtLeast(context, input[1], 1, "the number of classes");
-  context.SetShape(0, {input[0], PositiveInt(context, "sample_size", 1)});
+  context.SetShape(0, {input[0], CountAttribute(context, "sample_size", 1)});
 }
 
 }  // namespace

@@ -72,10 +72,10 @@ TupleSelection SelectByTuples(RuleContext& context, std::int64_t batch_dims) {
                       "set `batch_dims` to at least 0, and below both ranks");
   }
   context.Require(Le(indices[-1], data.rank() - batch_dims), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("each index names {} axes, but the data has only {} to index",
-                                 indices[-1], data.rank() - batch_dims),
-                     "the last axis of the indices holds one index: add it with Unsqueeze");
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("each index names {} axes, but the data has only {} to index",
+                               indices[-1], data.rank() - batch_dims),
+                   "the last axis of the indices holds one index: add it with Unsqueeze"};
   });
   const std::optional<std::int64_t> length = indices[-1].constant();
   if (!length) {
@@ -120,10 +120,10 @@ void GatherNDRule(RuleContext& context) {
                                  ? Cond(true)
                                  : Eq(Mod(batches(1), Max(batches(0), 1)), 0);
   context.Require(Or(whole_batches, IsEmpty(selection.shape)), [&] {
-    return FailureOf(
-        checks::kShapeMismatch,
+    return Failure{
+        &checks::kShapeMismatch,
         fmt::format("the data has {} batches, but the indices have {}", batches(0), batches(1)),
-        "give both operands the same leading sizes, or correct `batch_dims`");
+        "give both operands the same leading sizes, or correct `batch_dims`"};
   });
   CheckIndexTuples(context, static_cast<int>(batch_dims), selection.length, selection.shape);
   SetTensor(

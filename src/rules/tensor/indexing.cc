@@ -13,7 +13,6 @@
 #include "rules/tensor/families.h"
 #include "rules/tensor/indices.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -66,10 +65,10 @@ Shape CheckElementIndices(RuleContext& context) {
   for (int axis = 0; axis < data.rank(); ++axis) {
     if (axis == indexed) continue;
     context.Require(Le(indices[axis], data[axis]), [&] {
-      return FailureOf(checks::kShapeMismatch,
-                       fmt::format("on axis {} the indices have size {}, but the data only {}",
-                                   axis, indices[axis], data[axis]),
-                       "the indices may be larger than the data only along `axis`");
+      return Failure{&checks::kShapeMismatch,
+                     fmt::format("on axis {} the indices have size {}, but the data only {}", axis,
+                                 indices[axis], data[axis]),
+                     "the indices may be larger than the data only along `axis`"};
     });
   }
   CheckAxisIndices(context, indexed);
@@ -121,10 +120,10 @@ void TensorScatterRule(RuleContext& context) {
   RequireSameShape(context, cache.With(axis, update[axis]), update,
                    "the written part of the cache and the update");
   context.Require(Le(update[axis], cache[axis]), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("the update has {} steps, but the cache holds only {}",
-                                 update[axis], cache[axis]),
-                     "enlarge the cache");
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("the update has {} steps, but the cache holds only {}", update[axis],
+                               cache[axis]),
+                   "enlarge the cache"};
   });
   RequireEqual(context, cache[0], ShapeOfRank(context, 2, 1)[0],
                "the batch and the number of write indices");
@@ -132,11 +131,11 @@ void TensorScatterRule(RuleContext& context) {
 }
 
 void OneHotRule(RuleContext& context) {
-  RequireOneElement(context, 1, "depth");
+  ExpectScalar(context, 1, "`depth`");
   context.Require(Eq(ShapeOfRank(context, 2, 1)[0], 2), [&] {
-    return FailureOf(checks::kInvalidOperand,
-                     fmt::format("`values` has shape {}, not [2]", context.InputShape(2)),
-                     "give the value for off, and then the value for on");
+    return Failure{&checks::kInvalidOperand,
+                   fmt::format("`values` has shape {}, not [2]", context.InputShape(2)),
+                   "give the value for off, and then the value for on"};
   });
   Dim depth = AsDim(Convert(context, CommonElement(KnownContents(context, 1)), ElementType::kI64));
   RequireAtLeast(context, depth, 1, "the depth");

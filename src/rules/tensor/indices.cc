@@ -7,7 +7,6 @@
 
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -21,10 +20,9 @@ void RequireRoomFor(RuleContext& context, Dim index, Dim needed, const Shape& us
     if (!Proven(Le(needed, count))) condition = Or(condition, Eq(count, 0));
   }
   context.Require(condition, [&] {
-    return FailureOf(
-        checks::kIndexOutOfRange,
-        fmt::format("index {} is outside axis {}, which has size {}", index, axis, size),
-        fmt::format("enlarge the table, or keep the indices below {}", size));
+    return Failure{&checks::kIndexOutOfRange,
+                   fmt::format("index {} is outside axis {}, which has size {}", index, axis, size),
+                   fmt::format("enlarge the table, or keep the indices below {}", size)};
   });
 }
 

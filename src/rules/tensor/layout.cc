@@ -10,12 +10,10 @@
 #include <string_view>
 #include <utility>
 
-#include "base/checked.h"
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -113,40 +111,21 @@ void TileRule(RuleContext& context) {
             Rearranged(KnownContents(context, 0), TiledView(input, repeats)));
 }
 
-Dim BlockSize(const RuleContext& context) {
-  const std::int64_t size = PositiveInt(context, "blocksize");
-  if (!CheckedMul(size, size)) {
-    RuleContext::Fail(
-        checks::kInvalidAttribute,
-        fmt::format("attribute `blocksize` is {}, whose square overflows 64 bits", size),
-        "set `blocksize` to the side of one block");
-  }
-  return size;
-}
-
-Dim DivideIntoBlocks(RuleContext& context, Dim size, Dim block, std::string_view what) {
-  context.Require(Eq(Mod(size, block), 0), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("{} is {}, which is not a multiple of {}", what, size, block),
-                     "pad the operand, or correct `blocksize`");
-  });
-  return FloorDiv(size, block);
-}
-
 void DepthToSpaceRule(RuleContext& context) {
   Choice(context, "mode", {"DCR", "CRD"});
-  const Dim block = BlockSize(context);
+  const Dim block = CountAttribute(context, "blocksize");
   const Shape input = ShapeOfRank(context, 0, 4);
-  context.SetShape(0, {input[0], DivideIntoBlocks(context, input[1], block * block, "the depth"),
-                       input[2] * block, input[3] * block});
+  context.SetShape(
+      0, {input[0], SplitEvenly(context, input[1], block * block, "the depth", "block positions"),
+          input[2] * block, input[3] * block});
 }
 
 void SpaceToDepthRule(RuleContext& context) {
-  const Dim block = BlockSize(context);
+  const Dim block = CountAttribute(context, "blocksize");
   const Shape input = ShapeOfRank(context, 0, 4);
   context.SetShape(0, {input[0], input[1] * block * block,
-                       DivideIntoBlocks(context, input[2], block, "the height"),
-                       DivideIntoBlocks(context, input[3], block, "the width")});
+                       SplitEvenly(context, input[2], block, "the height", "rows of a block"),
+                       SplitEvenly(context, input[3], block, "the width", "columns of a block")});
 }
 
 void ReverseSequenceRule(RuleContext& context) {

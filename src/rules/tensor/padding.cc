@@ -12,7 +12,6 @@
 #include "rules/operands.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -26,11 +25,10 @@ void RequireElementsToCopy(RuleContext& context, std::string_view mode, int axis
   const Dim needed = mode == "reflect" ? widest + 1 : 1;
   const Cond unused = Or(Le(widest, 0), IsEmpty(input.With(axis, 1)));
   context.Require(Or(Ge(left, needed), unused), [&] {
-    return FailureOf(
-        checks::kInvalidOperand,
-        fmt::format("`{}` padding by {} needs a size of at least {}, but axis {} has {}", mode,
-                    widest, needed, axis, left),
-        "pad by less, or in mode `constant`");
+    return Failure{&checks::kInvalidOperand,
+                   fmt::format("`{}` padding by {} needs a size of at least {}, but axis {} has {}",
+                               mode, widest, needed, axis, left),
+                   "pad by less, or in mode `constant`"};
   });
 }
 
@@ -40,10 +38,10 @@ Dim PaddedSize(RuleContext& context, std::string_view mode, int axis, Dim before
   if (before == 0 && after == 0) return size;
   const Dim padded = size + before + after;
   context.Require(Ge(padded, 0), [&] {
-    return FailureOf(checks::kInvalidOperand,
-                     fmt::format("pads of {} and {} remove more than the {} that axis {} has",
-                                 before, after, size, axis),
-                     "negative pads crop: crop by less");
+    return Failure{&checks::kInvalidOperand,
+                   fmt::format("pads of {} and {} remove more than the {} that axis {} has", before,
+                               after, size, axis),
+                   "negative pads crop: crop by less"};
   });
   if (mode != "constant") RequireElementsToCopy(context, mode, axis, before, after);
   return padded;
@@ -75,7 +73,7 @@ Contents PaddedContents(const RuleContext& context, const Shape& fronts, const S
 
 void PadRule(RuleContext& context) {
   const std::string_view mode = Choice(context, "mode", {"constant", "reflect", "edge", "wrap"});
-  RequireOneElement(context, 2, "constant_value");
+  ExpectScalar(context, 2, "`constant_value`");
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return KeepShape(context);
   const std::optional<Ints> written =

@@ -15,7 +15,6 @@
 #include "rules/operands.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -87,21 +86,16 @@ Dims ListedParts(RuleContext& context, const ListOperand& list, Dim size) {
     total = total + parts[i];
   }
   context.Require(Eq(total, size), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("the parts add up to {}, but the axis has size {}", total, size),
-                     "correct `split` so that it covers the whole axis");
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("the parts add up to {}, but the axis has size {}", total, size),
+                   "correct `split` so that it covers the whole axis"};
   });
   return parts;
 }
 
 Dims EqualParts(RuleContext& context, Dim size) {
   const int count = context.output_count();
-  context.Require(Eq(Mod(size, count), 0), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("a size of {} does not divide into {} equal parts", size, count),
-                     "list the sizes of the parts in `split`");
-  });
-  return Dims(count, FloorDiv(size, count));
+  return Dims(count, SplitEvenly(context, size, count, "the axis", "parts"));
 }
 
 // With `num_outputs`, the last part is what the others leave.
@@ -116,10 +110,10 @@ Dims RoundedUpParts(RuleContext& context, std::int64_t count, Dim size) {
   Dims parts(count, part);
   parts.back() = size - (part * (count - 1));
   context.Require(Ge(parts.back(), 1), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("parts of size {} leave nothing of {} for the last of {} outputs",
-                                 part, size, count),
-                     "list the sizes of the parts in `split`");
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("parts of size {} leave nothing of {} for the last of {} outputs",
+                               part, size, count),
+                   "list the sizes of the parts in `split`"};
   });
   return parts;
 }

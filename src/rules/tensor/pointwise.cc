@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "rules/operands.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {

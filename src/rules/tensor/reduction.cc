@@ -12,7 +12,6 @@
 #include "rules/tensor/arithmetic.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -133,7 +132,7 @@ Contents RunningTotals(RuleContext& context, BinaryOp op, int axis) {
 
 void Accumulate(RuleContext& context, BinaryOp op) {
   RequireRankBetween(context, 0, 1);
-  RequireOneElement(context, 1, "axis");
+  ExpectScalar(context, 1, "`axis`");
   const Shape& shape = context.InputShape(0);
   const std::optional<std::int64_t> axis = InputScalar(context, 1).constant();
   if (!axis || !shape.ranked()) return KeepShape(context);
@@ -145,9 +144,9 @@ void ArgExtremeRule(RuleContext& context) {
   if (input.rank() == 0) return KeepShape(context);
   const int axis = NormalizeAxis(context.Int("axis", 0), input.rank());
   context.Require(Or(Ge(input[axis], 1), IsEmpty(input.With(axis, 1))), [&] {
-    return FailureOf(checks::kInvalidOperand,
-                     fmt::format("axis {} is empty, so it has no element to choose", axis),
-                     "reduce another axis, or keep this one from being empty");
+    return Failure{&checks::kInvalidOperand,
+                   fmt::format("axis {} is empty, so it has no element to choose", axis),
+                   "reduce another axis, or keep this one from being empty"};
   });
   context.SetShape(
       0, ReducedShape(input, ReducedAxes({axis}, input.rank()), context.Int("keepdims", 1) != 0));
@@ -155,16 +154,16 @@ void ArgExtremeRule(RuleContext& context) {
 
 void TopKRule(RuleContext& context) {
   RequireRankBetween(context, 1, 1, 1);
-  RequireOneElement(context, 1, "K");
+  ExpectScalar(context, 1, "`K`");
   Shape shape = context.InputShape(0);
   if (shape.ranked()) {
     const int axis = NormalizeAxis(context.Int("axis", -1), shape.rank());
     Dim k = context.opset() < 10 ? Dim(context.RequiredInt("k")) : InputScalar(context, 1);
     RequireAtLeast(context, k, 0, "k");
     context.Require(Le(k, shape[axis]), [&] {
-      return FailureOf(checks::kInvalidOperand,
-                       fmt::format("k is {}, but axis {} has size {}", k, axis, shape[axis]),
-                       "lower k, or take the Min of k and the size of the axis");
+      return Failure{&checks::kInvalidOperand,
+                     fmt::format("k is {}, but axis {} has size {}", k, axis, shape[axis]),
+                     "lower k, or take the Min of k and the size of the axis"};
     });
     if (!k.known()) k = UnreadSize(context, 1, "top_k", shape[axis]);
     shape = shape.With(axis, k);

@@ -98,10 +98,10 @@ class ReshapeTarget {
     if (!size.known() || size == copied || Proven(Ge(size, 1))) return size;
     if (input_.ranked() && axis >= input_.rank()) {
       context_.Require(Ge(size, 1), [&] {
-        return FailureOf(checks::kInvalidOperand,
-                         fmt::format("the 0 in the target {} copies axis {}, which {} lacks",
-                                     written_, axis, input_),
-                         "set `allowzero` to 1 if the size is meant to be 0");
+        return Failure{&checks::kInvalidOperand,
+                       fmt::format("the 0 in the target {} copies axis {}, which {} lacks",
+                                   written_, axis, input_),
+                       "set `allowzero` to 1 if the size is meant to be 0"};
       });
       return size;
     }
@@ -129,10 +129,10 @@ class ReshapeTarget {
     const Dims others = SizesBesides(inferred_);
     for (const Dim size : others) {
       context_.Require(Ge(size, 1), [&] {
-        return FailureOf(
-            checks::kInvalidOperand,
+        return Failure{
+            &checks::kInvalidOperand,
             fmt::format("the -1 in the target {} is ambiguous, as another size is 0", written_),
-            "write the size in place of the -1");
+            "write the size in place of the -1"};
       });
     }
     const Cancelled counts = CancelShared(input_, others);
@@ -164,13 +164,13 @@ class ReshapeTarget {
 
   Failure CountMismatch() const {
     const Dim count = input_.ElementCount();
-    return FailureOf(
-        checks::kElementCountMismatch,
+    return Failure{
+        &checks::kElementCountMismatch,
         inferred_ >= 0 ? fmt::format("{} has {} elements, but the target {} needs a multiple of {}",
                                      input_, count, written_, Product(SizesBesides(inferred_)))
                        : fmt::format("{} has {} elements, but the target {} has {}", input_, count,
                                      written_, Product(sizes_)),
-        "compute the target from the operand's shape: tracing may have baked in an example's size");
+        "compute the target from the operand's shape: tracing may have baked in an example's size"};
   }
 
   RuleContext& context_;
@@ -219,10 +219,10 @@ Shape WithoutAxes(RuleContext& context, const Shape& input, const Ints& axes) {
     const int axis = NormalizeAxis(written, input.rank());
     removed[axis] = true;
     context.Require(Eq(input[axis], 1), [&] {
-      return FailureOf(checks::kShapeMismatch,
-                       fmt::format("axis {} has size {}, and only a size of 1 can be squeezed",
-                                   axis, input[axis]),
-                       "correct the axis, or pick one element of it with Gather");
+      return Failure{&checks::kShapeMismatch,
+                     fmt::format("axis {} has size {}, and only a size of 1 can be squeezed", axis,
+                                 input[axis]),
+                     "correct the axis, or pick one element of it with Gather"};
     });
   }
   Dims dims;

@@ -84,9 +84,9 @@ Shape KeepingAspect(RuleContext& context, const Shape& current, const Shape& siz
 
 void RequireEmptyAlike(RuleContext& context, Dim from, Dim to) {
   const auto explain = [&] {
-    return FailureOf(checks::kInvalidOperand,
-                     fmt::format("an axis of size {} cannot be resized to {}", from, to),
-                     "an axis can be neither emptied nor filled: correct `sizes`");
+    return Failure{&checks::kInvalidOperand,
+                   fmt::format("an axis of size {} cannot be resized to {}", from, to),
+                   "an axis can be neither emptied nor filled: correct `sizes`"};
   };
   if (!ZeroImpliesZero(to, from)) context.Require(Or(Ge(to, 1), Eq(from, 0)), explain);
   if (!ZeroImpliesZero(from, to)) context.Require(Or(Ge(from, 1), Eq(to, 0)), explain);

@@ -11,7 +11,6 @@
 #include "rules/tensor/arithmetic.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
-#include "rules/tensor/sizes.h"
 
 namespace bbc::core::tensor_rules {
 namespace {
@@ -96,9 +95,9 @@ void NonMaxSuppressionRule(RuleContext& context) {
   const Shape boxes = ShapeOfRank(context, 0, 3);
   const Shape scores = ShapeOfRank(context, 1, 3);
   context.Require(Eq(boxes[2], 4), [&] {
-    return FailureOf(checks::kShapeMismatch,
-                     fmt::format("a box has 4 coordinates, but these have {}", boxes[2]),
-                     "pass boxes of shape [batch, boxes, 4]");
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("a box has 4 coordinates, but these have {}", boxes[2]),
+                   "pass boxes of shape [batch, boxes, 4]"};
   });
   const Dim batch = RequireEqual(context, boxes[0], scores[0], "the batches of boxes and scores");
   Dim per_class = RequireEqual(context, boxes[1], scores[2], "the numbers of boxes and scores");

@@ -90,7 +90,7 @@ AxisSlice SliceBackward(RuleContext& context, Dim start, Dim end, Dim step, Dim 
 
 AxisSlice SliceAxis(RuleContext& context, Dim start, Dim end, Dim step, Dim size) {
   context.Require(Ne(step, 0), [] {
-    return FailureOf(checks::kInvalidOperand, "a step is 0", "use 1 to take every element");
+    return Failure{&checks::kInvalidOperand, "a step is 0", "use 1 to take every element"};
   });
   if (!start.known()) return {.count = UnreadSize(context, 1, "sliced", size)};
   if (!end.known()) return {.count = UnreadSize(context, 2, "sliced", size)};

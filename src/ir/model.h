@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "base/id.h"
-#include "ir/schema.h"
+#include "ops/properties.h"
+#include "ops/schema.h"
 #include "types/contents.h"
 #include "types/fact.h"
 #include "types/form.h"
@@ -75,11 +76,16 @@ const Attribute* FindAttribute(std::span<const Attribute> attributes, std::strin
 struct Op {
   std::string_view domain;  // Empty for the default domain, however the file spells it.
   std::string_view name;
-  int opset = 0;                   // The imported version of the domain; 0 in a recording.
-  bool opset_too_new = false;      // Past the newest that bbc knows.
-  const Schema* schema = nullptr;  // In a recording, the newest.
-  int arrives_in_opset = 0;        // Without a schema: the later opset that has the op, if any.
-  BodyId callee;                   // If it is a local function.
+  int opset = 0;               // The imported version of the domain; 0 in a recording.
+  bool opset_too_new = false;  // Past the newest that bbc knows.
+  // ONNX's, else ONNX Runtime's. In a recording, ONNX's newest.
+  std::shared_ptr<const Schema> schema;
+  OpProperties properties;   // None without a schema.
+  int arrives_in_opset = 0;  // Without a schema: the later opset that has the op, if any.
+  BodyId callee;             // If it is a local function.
+
+  bool Is(OpProperty property) const { return properties.Has(property); }
+  bool standard() const { return schema != nullptr && schema->standard; }
 };
 
 struct Node {
@@ -127,6 +133,11 @@ struct Graph {
   std::vector<NodeId> nodes;
 };
 
+struct OpsetImport {
+  std::string_view domain;  // As in Op.
+  int version = 0;
+};
+
 // The main graph or a function, with all its subgraphs: a scope of value names.
 struct Body {
   std::string_view name;  // Empty for the main graph.
@@ -136,6 +147,7 @@ struct Body {
   IdRange<NodeId> nodes;
   std::span<const Attribute> attribute_defaults;
   Metadata metadata;
+  std::vector<OpsetImport> imports;  // In file order. Of two of one domain, the last counts.
 };
 
 // Keeps a model's bytes alive, and reads tensors from them.

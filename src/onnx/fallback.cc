@@ -10,8 +10,8 @@
 
 #include "base/limits.h"
 #include "diag/checks/solve.h"
+#include "onnx/defs/schema.h"
 #include "onnx/defs/shape_inference.h"
-#include "onnx/libonnx_schema.h"
 
 namespace bbc::core {
 namespace {
@@ -112,7 +112,8 @@ void AdoptOutput(const onnx::TypeProto::Tensor& tensor, int index, RuleContext& 
 }  // namespace
 
 void InferWithLibonnx(RuleContext& context) {
-  const onnx::OpSchema* schema = LibonnxSchemaOf(context.op());
+  const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(
+      std::string(context.op().name), context.op().opset, std::string(context.op().domain));
   LibonnxNode node(context);
   if (schema == nullptr || !schema->has_type_and_shape_inference_function() || !node.Prepare()) {
     return context.GiveUp("neither bbc nor libonnx has a shape rule for this use of the op");

@@ -19,7 +19,7 @@
 #include "onnx/loader/calls.h"
 #include "onnx/loader/file_kind.h"
 #include "onnx/loader/text_syntax.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace bbc::core {
 namespace {

@@ -1,13 +1,11 @@
 #include "query/buffers.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <limits>
 #include <numeric>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <utility>
 
 #include "base/checked.h"
@@ -21,19 +19,18 @@ using BufferId = Id<struct BufferTag>;
 
 // Whether the node's first output holds the bytes of its first input, in the same order.
 bool MakesView(const Compilation& compilation, const Node& node) {
-  constexpr std::array<std::string_view, 5> kViewOps = {"Reshape", "Squeeze", "Unsqueeze",
-                                                        "Flatten", "Identity"};
   const Op& op = compilation.model.ops[node.op];
   if (op.callee || node.inputs.empty() || !node.inputs[0]) return false;
   if (compilation.rules.IsValuePreserving(op)) return true;
-  if (!op.domain.empty()) return false;
-  if (op.name == "Dropout") return op.opset >= 7 && (node.inputs.size() < 3 || !node.inputs[2]);
-  if (op.name == "Cast" || op.name == "CastLike") {
+  if (op.Is(OpProperty::kDropsOut)) {
+    return op.opset >= 7 && (node.inputs.size() < 3 || !node.inputs[2]);
+  }
+  if (op.Is(OpProperty::kConverts)) {
     const TypeId type = compilation.solution.values[node.inputs[0]].type;
     return ElementOf(type) != ElementType::kUndefined &&
            type == compilation.solution.values[node.outputs[0]].type;
   }
-  return std::ranges::find(kViewOps, op.name) != kViewOps.end();
+  return op.Is(OpProperty::kView);
 }
 
 class AliasAnalysis {
@@ -78,7 +75,7 @@ class AliasAnalysis {
         buffer_of_[output] = buffer_of_[node.inputs[0]];
         buffers_[buffer_of_[output].index()].views.push_back(output.index());
       } else {
-        AddRoot(output, step, op.domain.empty() && op.name == "Constant");
+        AddRoot(output, step, op.Is(OpProperty::kConstant));
       }
     }
   }
@@ -169,7 +166,7 @@ std::uint64_t WeightBytes(const Model& model) {
     total += packed ? static_cast<std::uint64_t>(*packed) : tensor.encoded.size();
   }
   for (const Node& node : model.nodes) {
-    if (model.ops[node.op].name != "Constant") continue;
+    if (!model.ops[node.op].Is(OpProperty::kConstant)) continue;
     for (const Attribute& list : node.attributes)
       total += list.ints.size_bytes() + list.floats.size_bytes();
   }

@@ -7,10 +7,12 @@ void AddBuiltinRules(RuleRegistry& registry) {
   AddNetworkRules(registry);
   AddContribRules(registry);
   AddFlowRules(registry);
-  // ONNX Runtime had these in the default domain before ONNX standardised them.
-  for (const char* name : {"LayerNormalization", "MeanVarianceNormalization", "ThresholdedRelu"}) {
-    registry.AllowBeforeItsOpset("", name);
-  }
+  registry.WrittenFor("", 29);
+  registry.WrittenFor("ai.onnx.ml", 5);
+  registry.WrittenFor("ai.onnx.preview", 1);
+  registry.WrittenFor("ai.onnx.preview.training", 1);
+  registry.WrittenFor("", Release{26});
+  registry.WrittenFor("com.microsoft", Release{26});
 }
 
 }  // namespace bbc::core

@@ -7,7 +7,7 @@
 namespace bbc::core {
 
 const PortSchema* SchemaAt(const Op& op, Port port) {
-  return op.schema == nullptr ? nullptr : SchemaOfPort(*op.schema, port);
+  return op.standard() ? SchemaOfPort(*op.schema, port) : nullptr;
 }
 
 bool HasLogicalType(const PortSchema& port) {
@@ -16,7 +16,7 @@ bool HasLogicalType(const PortSchema& port) {
 
 int PortGroupOf(const Model& model, NodeId node, Port port) {
   const Op& op = model.OpOf(node);
-  if (op.schema == nullptr) {
+  if (!op.standard()) {
     return model.is_recording() && op.domain.empty() && op.name == "Dot" ? 0 : kNoPortGroup;
   }
   const PortSchema* schema = SchemaAt(op, port);
@@ -38,7 +38,7 @@ bool IsFill(const Model& model, const Op& op) {
 
 TensorId AbstractConstantOf(const Model& model, NodeId node) {
   const Op& op = model.OpOf(node);
-  if (!op.domain.empty() || op.name != "Constant") return {};
+  if (!op.Is(OpProperty::kConstant)) return {};
   const Attribute* value = FindAttribute(model.nodes[node].attributes, "value");
   if (value == nullptr || !value->tensor) return {};
   const bool abstract = model.is_recording() || IsFloat(model.tensors[value->tensor].element);

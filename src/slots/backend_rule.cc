@@ -178,7 +178,7 @@ void BackendRule::operator()(RuleContext& context, const Rule& op_rule) const {
 }
 
 bool IsRecordedBackendOp(const Model& model, const Op& op) {
-  return op.domain.empty() && (op.schema != nullptr || op.name == "Dot" || IsFill(model, op));
+  return op.domain.empty() && (op.standard() || op.name == "Dot" || IsFill(model, op));
 }
 
 }  // namespace bbc::core

@@ -103,7 +103,7 @@ class SlotRuleMaker {
   }
 
   bool IsDescribedByUser(const Op& op) const {
-    return op.schema == nullptr && compilation_.rules.Resolve(op);
+    return !op.standard() && compilation_.rules.Resolve(op);
   }
 
   Problem::NodeRule MakeBackendRule(int binding, const Op& op) const {

@@ -2,7 +2,9 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "ops/catalogue.h"
 #include "solve/schema_check.h"
+#include "solve/unknown_op.h"
 
 namespace bbc::core {
 namespace {
@@ -17,8 +19,8 @@ void RefuseEarlyOp(RuleContext& context) {
 
 void PreserveValue(RuleContext& context) {
   context.Forward(0, 0);
-  const Schema* schema = context.op().schema;
-  if (schema == nullptr) return;
+  const Schema* schema = context.op().schema.get();
+  if (schema == nullptr || context.op().opset_too_new) return;
   CheckStructure(context, *schema);
   // A type that ONNX does not have passes through as well.
   if (context.ElementTypeOf(In(0)) != ElementType::kUndefined) ConstrainTypes(context, *schema);
@@ -35,8 +37,22 @@ void RuleRegistry::MarkValuePreserving(std::string_view domain, std::string_view
   EntryFor(domain, name).value_preserving = true;
 }
 
-void RuleRegistry::AllowBeforeItsOpset(std::string_view domain, std::string_view name) {
-  EntryFor(domain, name).allowed_early = true;
+// What goes for a whole domain is kept under the empty name.
+template <typename T>
+void RuleRegistry::State(std::optional<T> Entry::* field, T value, std::string_view domain,
+                         std::initializer_list<std::string_view> names) {
+  if (names.size() == 0) EntryFor(domain, "").*field = value;
+  for (const std::string_view name : names) EntryFor(domain, name).*field = value;
+}
+
+void RuleRegistry::WrittenFor(std::string_view domain, int opset,
+                              std::initializer_list<std::string_view> names) {
+  State(&Entry::opset, opset, domain, names);
+}
+
+void RuleRegistry::WrittenFor(std::string_view domain, Release release,
+                              std::initializer_list<std::string_view> names) {
+  State(&Entry::release, release, domain, names);
 }
 
 void RuleRegistry::Patch(std::string_view domain, std::string_view name, RulePatch patch) {
@@ -59,14 +75,28 @@ Rule RuleRegistry::BaseRule(const Op& op, const Entry& entry) const {
       if (own) own(context);
     };
   }
-  if (op.schema == nullptr) {
-    return op.arrives_in_opset > 0 && !entry.allowed_early ? RefuseEarlyOp : entry.own;
-  }
-  return [&schema = *op.schema, shapes = entry.own ? entry.own : fallback_](RuleContext& context) {
+  if (op.schema == nullptr) return op.arrives_in_opset > 0 ? RefuseEarlyOp : entry.own;
+  // The user may mean an op of their own that ONNX Runtime happens to have too.
+  if (!op.standard() && !entry.own && !entry.patches.empty()) return nullptr;
+  if (op.opset_too_new) return SolveOpPastCatalogue;
+  return [&schema = *op.schema, shapes = ShapeRule(op, entry)](RuleContext& context) {
     CheckStructure(context, schema);
     ConstrainTypes(context, schema);
-    if (shapes) shapes(context);
+    shapes(context);
   };
+}
+
+Rule RuleRegistry::ShapeRule(const Op& op, const Entry& entry) const {
+  if (!entry.own) return SolveUnknownOp;
+  const Entry* found = Find(op.domain, "");
+  const Entry& domain = found != nullptr ? *found : entry;
+  if (op.standard()) {
+    const std::optional<int> opset = entry.opset ? entry.opset : domain.opset;
+    return opset && op.schema->since_version > *opset ? SolveOpNewerThanRule : entry.own;
+  }
+  const std::optional<Release> release = entry.release ? entry.release : domain.release;
+  if (!release || *release >= NewestRelease()) return entry.own;
+  return WithinSchema(FindSchema(*release, op.domain, op.name, op.opset), entry.own);
 }
 
 bool RuleRegistry::HasOwnRule(std::string_view domain, std::string_view name) const {

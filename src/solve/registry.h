@@ -3,12 +3,14 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "ir/model.h"
+#include "ops/release.h"
 #include "solve/rule.h"
 
 namespace bbc::core {
@@ -22,12 +24,18 @@ class RuleRegistry {
   // Our own rule for some ops, at every opset. It runs after the op's schema, if there is one.
   void Add(std::string_view domain, std::initializer_list<std::string_view> names,
            const Rule& rule);
-  // Answers for ops that have a schema and no rule of ours.
+  // States the newest opset that the rules of these ops were written for. Without names, that goes
+  // for every other op of the domain. A version of an op past it gets types only.
+  void WrittenFor(std::string_view domain, int opset,
+                  std::initializer_list<std::string_view> names = {});
+  // The same for ONNX Runtime's ops, which change without a new version: a node with an attribute,
+  // an operand or a result that the op lacked in `release` gets types only.
+  void WrittenFor(std::string_view domain, Release release,
+                  std::initializer_list<std::string_view> names = {});
+  // Says whether ONNX's own inference refuses a node.
   void SetFallback(Rule rule) { fallback_ = std::move(rule); }
   // Output 0 of this op is its input 0. A rule, if the op has one, types its other ports.
   void MarkValuePreserving(std::string_view domain, std::string_view name);
-  // Runtimes take this op even at an opset older than the one that standardised it.
-  void AllowBeforeItsOpset(std::string_view domain, std::string_view name);
   // Adds, replaces or wraps. The previous rule includes the checks of the schema.
   void Patch(std::string_view domain, std::string_view name, RulePatch patch);
 
@@ -45,12 +53,17 @@ class RuleRegistry {
   struct Entry {
     Rule own;
     bool value_preserving = false;
-    bool allowed_early = false;
+    std::optional<int> opset;
+    std::optional<Release> release;
     std::vector<RulePatch> patches;
   };
 
   Entry& EntryFor(std::string_view domain, std::string_view name);
   Rule BaseRule(const Op& op, const Entry& entry) const;
+  Rule ShapeRule(const Op& op, const Entry& entry) const;
+  template <typename T>
+  void State(std::optional<T> Entry::* field, T value, std::string_view domain,
+             std::initializer_list<std::string_view> names);
   const Entry* Find(std::string_view domain, std::string_view name) const;
 
   std::map<std::pair<std::string, std::string>, Entry> entries_;

@@ -34,8 +34,8 @@ std::string_view KindName(AttributeKind kind) {
 }
 
 std::string OpAtOpset(const Op& op) {
-  return op.schema == nullptr || op.opset == 0 ? std::string(op.name)
-                                               : fmt::format("{} at opset {}", op.name, op.opset);
+  return !op.standard() || op.opset == 0 ? std::string(op.name)
+                                         : fmt::format("{} at opset {}", op.name, op.opset);
 }
 
 void RequirePresent(const RuleContext& context, const Schema& schema, Port port) {
@@ -121,7 +121,7 @@ void RequireCount(const RuleContext& context, std::string_view noun, int count, 
   if (min == max) wanted = Counted(min, noun);
   if (max == std::numeric_limits<int>::max()) wanted = "at least " + Counted(min, noun);
   std::vector<std::string> names;
-  if (const Schema* schema = context.op().schema) {
+  if (const Schema* schema = context.op().schema.get()) {
     for (const PortSchema& port : noun == "input" ? schema->inputs : schema->outputs) {
       names.push_back(fmt::format("`{}`{}", port.name, port.optional ? " (optional)" : ""));
     }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "ir/schema.h"
+#include "ops/schema.h"
 #include "solve/rule.h"
 
 namespace bbc::core {

@@ -1,6 +1,12 @@
 #include "solve/unknown_op.h"
 
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "base/text.h"
+#include "diag/checks/load.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
@@ -8,6 +14,7 @@
 #include "solve/engine/regions.h"
 #include "solve/engine/solver.h"
 #include "solve/explain/report.h"
+#include "solve/schema_check.h"
 
 namespace bbc::core {
 namespace {
@@ -18,7 +25,9 @@ constexpr std::string_view kContribDomain = "com.microsoft";
 std::string HelpForUnknownOp(const Solver& solver, const Op& op) {
   constexpr std::string_view kDescribe =
       "describe it under `ops` in spec.json: `bbc init` prints an entry to start from";
-  if (solver.solution.unknown_ops.size() > kMaxOpsWithSuggestions) return std::string(kDescribe);
+  if (op.schema != nullptr || solver.solution.unknown_ops.size() > kMaxOpsWithSuggestions) {
+    return std::string(kDescribe);
+  }
   if (op.domain.empty() && solver.rules.HasOwnRule(kContribDomain, op.name)) {
     return fmt::format("set its domain to `{}`, or {}", kContribDomain, kDescribe);
   }
@@ -32,25 +41,88 @@ std::string HelpForUnknownOp(const Solver& solver, const Op& op) {
                  : std::string(kDescribe);
 }
 
+void GiveTypesOnly(RuleContext& context, std::string_view reason) {
+  context.GiveUp(reason);
+  SolveOpaqueRegions(context);
+  const Schema* schema = context.op().schema.get();
+  for (int i = 0; i < context.output_count(); ++i) {
+    if (schema == nullptr) context.SetOutput(i, {.form = Form::Unknown()});
+    AdoptDeclaration(context, i);
+  }
+}
+
+void SolveNovelty(RuleContext& context, const std::string& novelty) {
+  Solver& solver = context.solver();
+  if (!solver.scopes.current().quiet) {
+    solver.solution.unknown_ops.insert(context.node().op);
+    solver.findings.ReportOnce(checks::kVersionTooNew, novelty, [&] {
+      return DiagnosticInFrame(
+          context, fmt::format("{} is newer than bbc's rule, so it gets types only", novelty),
+          "update bbc, or describe the op under `ops` in spec.json");
+    });
+  }
+  GiveTypesOnly(context, "this form of the op is newer than bbc's rule");
+}
+
+// What the node uses and `known` lacks, such as "the attribute `window`"; empty if nothing.
+std::string FindNovelty(const RuleContext& context, const Schema& known) {
+  const Schema& current = *context.op().schema;
+  for (const AttributeSchema& attribute : current.attributes) {
+    if (context.FindAttribute(attribute.name) != nullptr &&
+        std::ranges::count(known.attributes, attribute.name, &AttributeSchema::name) == 0) {
+      return fmt::format("the attribute `{}`", attribute.name);
+    }
+  }
+  for (int i = 0; i < std::max(context.input_count(), context.output_count()); ++i) {
+    for (const Port port : {In(i), Out(i)}) {
+      if (!context.Has(port) || SchemaOfPort(known, port) != nullptr) continue;
+      return fmt::format("the {} `{}`", port.output ? "output" : "input",
+                         SchemaOfPort(current, port)->name);
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 void SolveUnknownOp(RuleContext& context) {
   Solver& solver = context.solver();
-  context.GiveUp("bbc has no rule for this op");
   if (!solver.scopes.current().quiet) {
     const std::string name = QualifiedName(context.op());
     solver.solution.unknown_ops.insert(context.node().op);
     solver.findings.ReportOnce(checks::kUnknownOp, name, [&] {
-      return DiagnosticInFrame(
-          context, fmt::format("there is no rule for `{}`, so its results are not checked", name),
-          HelpForUnknownOp(solver, context.op()));
+      return DiagnosticInFrame(context,
+                               fmt::format("there is no rule for `{}`, so its {} are not checked",
+                                           name, context.op().schema ? "shapes" : "results"),
+                               HelpForUnknownOp(solver, context.op()));
     });
   }
-  SolveOpaqueRegions(context);
-  for (int i = 0; i < context.output_count(); ++i) {
-    context.SetOutput(i, {.form = Form::Unknown()});
-    AdoptDeclaration(context, i);
-  }
+  GiveTypesOnly(context, "bbc has no rule for this op");
+}
+
+void SolveOpNewerThanRule(RuleContext& context) {
+  SolveNovelty(context, fmt::format("version {} of `{}`", context.op().schema->since_version,
+                                    QualifiedName(context.op())));
+}
+
+void SolveOpPastCatalogue(RuleContext& context) {
+  const Rule types = [&schema = *context.op().schema](RuleContext& node) {
+    CheckStructure(node, schema);
+    ConstrainTypes(node, schema);
+  };
+  if (!context.Trial(types)) types(context);
+  context.solver().solution.unknown_ops.insert(context.node().op);
+  GiveTypesOnly(context, "the opset is newer than bbc knows");
+}
+
+Rule WithinSchema(std::optional<Schema> known, Rule rule) {
+  // A rule for an op that the release lacks was written for a later one.
+  if (!known) return rule;
+  return [known = *std::move(known), rule = std::move(rule)](RuleContext& context) {
+    const std::string novelty = FindNovelty(context, known);
+    if (novelty.empty()) return rule(context);
+    SolveNovelty(context, fmt::format("{} of `{}`", novelty, QualifiedName(context.op())));
+  };
 }
 
 }  // namespace bbc::core

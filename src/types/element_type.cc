@@ -27,7 +27,8 @@ constexpr std::array<Traits, kLastElementType + 1> kTraits = {{
     {"f8e5m2fnuz", 8, Family::kFloat}, {"u4", 4, Family::kUnsigned},
     {"i4", 4, Family::kSigned},        {"f4e2m1", 4, Family::kFloat},
     {"f8e8m0", 8, Family::kFloat},     {"u2", 2, Family::kUnsigned},
-    {"i2", 2, Family::kSigned},
+    {"i2", 2, Family::kSigned},        {"f6e2m3", 6, Family::kFloat},
+    {"f6e3m2", 6, Family::kFloat},
 }};
 
 const Traits& TraitsOf(ElementType type) { return kTraits[static_cast<std::size_t>(type)]; }

@@ -35,8 +35,10 @@ enum class ElementType : std::uint8_t {
   kF8E8M0,
   kU2,
   kI2,
+  kF6E2M3,
+  kF6E3M2,
 };
-inline constexpr int kLastElementType = static_cast<int>(ElementType::kI2);
+inline constexpr int kLastElementType = static_cast<int>(ElementType::kF6E3M2);
 
 // Nothing for 0 and for codes that ONNX does not define.
 std::optional<ElementType> ElementTypeFromCode(std::int64_t code);

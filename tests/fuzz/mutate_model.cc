@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "google/protobuf/descriptor.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace bbc::fuzz {
 namespace {
@@ -91,7 +91,7 @@ class FieldMutator {
 
   // Names mean something only where they match others.
   std::string AnyText(const FieldSite& site) {
-    static const std::vector<core::StandardOp> ops = core::StandardOps();
+    static const std::vector<core::CatalogueOp> ops = core::StandardOps();
     if (site.field->name() == "op_type") return std::string(Any(ops).name);
     std::vector<std::string> texts = {""};
     for (const FieldSite& other : sites_) {

@@ -18,7 +18,7 @@
 #include "gtest/gtest.h"
 #include "onnx/defs/parser.h"
 #include "onnx/loader/text_syntax.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace {
 
@@ -61,7 +61,7 @@ constexpr std::array kWords = {
 // Writes one model in ONNX text. Most choices are ordinary, so that the absurd ones get far.
 class OddNode {
  public:
-  OddNode(const StandardOp& op, int version, std::mt19937& random)
+  OddNode(const CatalogueOp& op, int version, std::mt19937& random)
       : op_(op),
         version_(version),
         schema_(*FindSchema(op.domain, op.name, version)),
@@ -227,9 +227,9 @@ class OddNode {
     return name;
   }
 
-  const StandardOp& op_;
+  const CatalogueOp& op_;
   int version_;
-  const Schema& schema_;
+  const Schema schema_;
   std::mt19937& random_;
   int usual_rank_;
   std::map<int, ElementType> variables_;
@@ -237,7 +237,7 @@ class OddNode {
   std::vector<std::string> weights_;
 };
 
-class SchemaSweep : public ::testing::TestWithParam<StandardOp> {};
+class SchemaSweep : public ::testing::TestWithParam<CatalogueOp> {};
 
 TEST_P(SchemaSweep, OddNodesBreakNothing) {
   std::seed_seq name_and_flag = [] {

@@ -28,6 +28,7 @@
 #include "gmock/gmock.h"
 #include "onnx/fallback.h"
 #include "onnx/load.h"
+#include "passes/passes.h"
 #include "rules/builtin.h"
 #include "slots/dialect_rules.h"
 

@@ -11,7 +11,7 @@
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "gtest/gtest.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 #include "rules/builtin.h"
 
 namespace bbc::core {
@@ -21,11 +21,14 @@ std::string OperatorTables() {
   RuleRegistry rules;
   AddBuiltinRules(rules);
   std::map<std::string, std::map<std::string, std::string>> domains;
-  for (const auto& [domain, name] : rules.OwnOps()) domains[domain][name] = "none | bbc";
-  for (const StandardOp& op : StandardOps()) {
+  for (const CatalogueOp& op : RuntimeOps()) {
+    domains[std::string(op.domain)][std::string(op.name)] =
+        rules.HasOwnRule(op.domain, op.name) ? "none | bbc" : "none | schema";
+  }
+  for (const CatalogueOp& op : StandardOps()) {
     domains[std::string(op.domain)][std::string(op.name)] =
         fmt::format("{} | {}", fmt::join(op.versions, ", "),
-                    rules.HasOwnRule(op.domain, op.name) ? "bbc" : "fallback");
+                    rules.HasOwnRule(op.domain, op.name) ? "bbc" : "schema");
   }
   std::string tables;
   for (const auto& [domain, ops] : domains) {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -24,11 +23,9 @@ bool IsLeftoverWeight(const Tensor& tensor) {
 }
 
 bool IsLeftoverNode(const Compilation& compilation, const Op& op, ValueId result) {
-  constexpr std::array<std::string_view, 4> kArrangers = {"Reshape", "Shape", "Squeeze",
-                                                          "Unsqueeze"};
-  if (op.name == "Constant") return true;
+  if (op.Is(OpProperty::kConstant)) return true;
   return result && ElementOf(compilation.solution.values[result].type) == ElementType::kI64 &&
-         std::ranges::count(kArrangers, op.name) > 0;
+         (op.Is(OpProperty::kView) || op.Is(OpProperty::kReadsShape));
 }
 
 BodyId MainBodyOf(const Model& model) {
@@ -86,7 +83,7 @@ void LintUnusedNodes(const Compilation& compilation, const IdVector<ValueId, boo
     const Node& node = model.nodes[id];
     if (node.outputs.empty() || std::ranges::any_of(node.outputs, is_read)) continue;
     const Op& op = model.ops[node.op];
-    if (op.schema == nullptr && !op.callee) continue;
+    if (!op.standard() && !op.callee) continue;
     if (IsLeftoverNode(compilation, op, node.outputs.front())) continue;
     findings.ReportOnce(checks::kUnusedNode, "", [&] {
       return TypedDiagnosticAt(compilation, id,

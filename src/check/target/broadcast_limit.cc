@@ -1,7 +1,6 @@
 #include "check/target/broadcast_limit.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -13,23 +12,11 @@
 namespace bbc::core {
 namespace {
 
-constexpr auto kBroadcastingOps = std::to_array<std::string_view>(
-    {"Add",          "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
-     "BitwiseXor",   "Div",         "Equal",    "Greater",    "GreaterOrEqual",
-     "Less",         "LessOrEqual", "Max",      "Mean",       "Min",
-     "Mod",          "Mul",         "Or",       "PRelu",      "Pow",
-     "StringConcat", "Sub",         "Sum",      "Where",      "Xor"});
-
 bool IsSurelyOne(Dim size) { return Prove(Eq(size, 1)) == Truth::kYes; }
 
 // A size that bbc could not derive may always be 1.
 bool CanDifferFromOne(Dim size) {
   return StageOf(size) != DimStage::kUnknown && !IsSurelyOne(size);
-}
-
-bool PairsByBroadcasting(const Op& op) {
-  return op.domain.empty() &&
-         std::ranges::find(kBroadcastingOps, op.name) != kBroadcastingOps.end();
 }
 
 bool HasOneElement(const Shape& shape) {
@@ -103,7 +90,7 @@ void RefuseBroadcast(const Compilation& compilation, NodeId node, const Shape& a
 void CheckNoBroadcast(const Compilation& compilation, NodeId node, TargetReport& report) {
   const Model& model = compilation.model;
   const auto is_silent = [&](ValueId value) { return report.IsSilent(value); };
-  if (!PairsByBroadcasting(model.OpOf(node)) ||
+  if (!model.OpOf(node).Is(OpProperty::kBroadcasts) ||
       std::ranges::all_of(model.nodes[node].outputs, is_silent)) {
     return;
   }

@@ -56,7 +56,7 @@ class TargetWalk {
     for (const ValueId output : graph.outputs) {
       const NodeId producer = output ? model_.values[output].producer : NodeId();
       if (output && model_.values[output].kind != ValueKind::kInput &&
-          (!producer || IsConstantOp(model_.OpOf(producer)))) {
+          (!producer || model_.OpOf(producer).Is(OpProperty::kConstant))) {
         values_.CheckValue({.value = output});
       }
     }
@@ -86,7 +86,7 @@ class TargetWalk {
     const bool reached = std::ranges::none_of(node.outputs, [&](ValueId output) {
       return output && compilation_.solution.values[output].unreached;
     });
-    if (node.broken || !reached || IsConstantOp(op)) return;
+    if (node.broken || !reached || op.Is(OpProperty::kConstant)) return;
     if (op.callee && !Lists(op)) Enter(model_.bodies[op.callee].graph);
     // The runtime and the other components run these, whatever the backend.
     if (op.domain.starts_with(dialect::kPrefix)) return;

@@ -20,8 +20,6 @@ bool IsInputOfModel(const Model& model, ValueId id) {
 
 }  // namespace
 
-bool IsConstantOp(const Op& op) { return op.domain.empty() && op.name == "Constant"; }
-
 ValueLimits::ValueLimits(const Compilation& compilation, const TargetSpec& target,
                          TargetReport& report)
     : model_(compilation.model),
@@ -53,7 +51,8 @@ void ValueLimits::CheckValue(TargetSite site) {
 bool ValueLimits::IsConstantParameter(ValueId id) const {
   const Value& value = model_.values[id];
   return solution_.values[id].type == TensorType(ElementType::kI64) &&
-         (value.tensor || (value.producer && IsConstantOp(model_.OpOf(value.producer))));
+         (value.tensor ||
+          (value.producer && model_.OpOf(value.producer).Is(OpProperty::kConstant)));
 }
 
 void ValueLimits::CheckType(TargetSite site, TypeId type) {

@@ -9,8 +9,6 @@
 namespace bbc::core {
 
 // Runtimes load its result as a weight.
-bool IsConstantOp(const Op& op);
-
 // A target's `types`, `max_rank` and `static_shapes`.
 class ValueLimits {
  public:

@@ -34,9 +34,10 @@ inline constexpr Check kLimitExceeded{
     "docs/limits.md lists the limits. All are above what runtimes accept or real models need."};
 
 inline constexpr Check kVersionTooNew{
-    "version-too-new", Level::kWarning, "An opset or the IR version is newer than bbc knows.",
-    "Ops are read as their newest known version, which may differ from the one that the model "
-    "means. Update bbc, or export at an older opset."};
+    "version-too-new", Level::kWarning,
+    "An opset, an op or the IR version is newer than bbc knows.",
+    "Such an op may have changed, so it gets element types and no shapes. The rest of the model "
+    "is still checked. Update bbc, or export at an older opset."};
 
 inline constexpr Check kMissingOpset{
     "missing-opset", Level::kError, "A node's domain has no opset import.",

@@ -1,7 +1,7 @@
 #include "bbc/version.h"
 
 #include "artifact/record.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace bbc {
 

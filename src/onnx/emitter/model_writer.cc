@@ -130,8 +130,7 @@ class ModelWriter {
     if (!DecodeValueInfo(field.bytes()).type.empty()) typed_in_ports_[value] = true;
     // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
     const NodeId owner = model_.graphs[graph].owner;
-    if (owner && model_.OpOf(owner).schema == nullptr &&
-        !solution_.values[value].fact->shape.ranked()) {
+    if (owner && !model_.OpOf(owner).standard() && !solution_.values[value].fact->shape.ranked()) {
       return out.Borrow(field.encoded());
     }
     if (types_.Write(out.tail(), field.tag(), value, field.bytes())) typed_in_ports_[value] = true;

@@ -158,15 +158,16 @@ TensorFields DecodeTensor(std::string_view encoded) {
 
 std::optional<std::int64_t> RawSize(ElementType element, std::int64_t count) {
   const int width = BitWidth(element);
-  return width >= 8 ? CheckedMul(count, width / 8) : TypedEntriesNeeded(element, count);
+  if (width == 0) return count;
+  if (width >= 8) return CheckedMul(count, width / 8);
+  return (count / 8 * width) + (((count % 8 * width) + 7) / 8);
 }
 
 std::int64_t TypedEntriesNeeded(ElementType element, std::int64_t count) {
   if (element == ElementType::kC64 || element == ElementType::kC128) return 2 * count;
   const int width = BitWidth(element);
-  if (width == 0 || width >= 8) return count;
-  const int per_byte = 8 / width;
-  return (count / per_byte) + (count % per_byte == 0 ? 0 : 1);
+  // Elements share an entry only if they fill a byte evenly.
+  return width == 2 || width == 4 ? RawSize(element, count).value_or(0) : count;
 }
 
 EntryCount CountTypedEntries(std::string_view encoded, ElementType element) {

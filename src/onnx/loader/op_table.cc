@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "diag/checks/load.h"
 #include "fmt/format.h"
 #include "onnx/format/tags.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace bbc::core {
 namespace {
@@ -27,7 +29,8 @@ std::string_view ShownDomain(std::string_view domain) {
 
 // What ONNX Runtime takes for a domain that the model does not import.
 std::optional<int> ImpliedOpset(std::string_view domain) {
-  return domain == "com.microsoft" ? 1 : NewestOpset(domain);
+  const std::optional<int> standard = NewestOpset(domain);
+  return standard ? standard : NewestOpset(NewestRelease(), domain);
 }
 
 }  // namespace
@@ -61,11 +64,13 @@ void OpTable::EnterBody(BodyId body, std::span<const std::string_view> imports) 
     }
     const int opset = static_cast<int>(std::clamp<std::int64_t>(version, 0, kHighestOpset));
     imports_[domain] = opset;  // As in ONNX Runtime, the last import of a domain counts.
+    loading_.model.bodies[body].imports.push_back({domain, opset});
     if (domain.empty()) default_opset_ = opset;
     const int newest = NewestOpset(domain).value_or(kHighestOpset);
     if (opset <= newest) continue;
     loading_.faults.Add(checks::kVersionTooNew, body, ShownDomain(domain), [&] {
-      return FaultText{fmt::format("opset {} of `{}` is newer than {}, the newest that bbc knows",
+      return FaultText{fmt::format("opset {} of `{}` is newer than {}, the newest that bbc knows, "
+                                   "so its ops get types only",
                                    version, ShownDomain(domain), newest),
                        fmt::format("update bbc, or export at opset {} or below", newest)};
     });
@@ -123,16 +128,21 @@ int OpTable::OpsetWithoutImport(std::string_view domain, NodeId node) {
 
 Op OpTable::MakeOp(OpName name, int opset) const {
   Op op{.domain = name.domain, .name = name.name, .opset = opset};
+  const auto define = [&](std::optional<Schema> schema) {
+    if (!schema) return false;
+    op.schema = std::make_shared<const Schema>(*std::move(schema));
+    op.properties = PropertiesOf(name.domain, name.name);
+    return true;
+  };
   if (const auto newest = NewestOpset(name.domain)) {
     op.opset_too_new = opset > *newest;
-    op.schema = FindSchema(name.domain, name.name, loading_.recording ? *newest : opset);
-    if (op.schema != nullptr) return op;
-    op.arrives_in_opset = FirstOpsetOf(name.domain, name.name);
+    if (define(FindSchema(name.domain, name.name, loading_.recording ? *newest : opset))) return op;
   }
   if (loading_.recording && name.domain != kRecordedCallDomain) return op;
   if (const auto callee = functions_.find(FunctionKey(name)); callee != functions_.end()) {
     op.callee = callee->second;
-    op.arrives_in_opset = 0;
+  } else if (!define(FindSchema(NewestRelease(), name.domain, name.name, opset))) {
+    op.arrives_in_opset = FirstOpsetOf(name.domain, name.name);
   }
   return op;
 }

@@ -11,7 +11,7 @@
 #include "fmt/ranges.h"
 #include "onnx/format/tags.h"
 #include "onnx/loader/file_kind.h"
-#include "onnx/schemas.h"
+#include "ops/catalogue.h"
 
 namespace bbc::core {
 namespace {

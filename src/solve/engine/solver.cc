@@ -109,7 +109,7 @@ void Solver::RunRule(RuleContext& context) {
 }
 
 void Solver::ResetOutputs(RuleContext& context, bool poisoned) {
-  const Schema* schema = context.op().schema;
+  const Schema* schema = context.op().schema.get();
   const bool opaque = context.node().broken || context.op().callee;
   for (int i = 0; i < context.output_count(); ++i) {
     const ValueId output = context.node().outputs[i];

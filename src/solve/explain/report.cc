@@ -97,7 +97,7 @@ bool ShapesNeedBbc(const RuleContext& context) {
 
 bool LibonnxRefuses(RuleContext& context, const Check& check) {
   const Rule& fallback = context.solver().rules.fallback();
-  return context.op().schema != nullptr && fallback && &check != &checks::kInvalidOperand &&
+  return context.op().standard() && fallback && &check != &checks::kInvalidOperand &&
          context.Trial(fallback).has_value();
 }
 

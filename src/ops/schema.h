@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "types/form.h"
@@ -28,24 +28,31 @@ enum class AttributeKind : std::uint8_t {
   kTypes,
 };
 
+struct AllowedTypes {
+  TypeSet types;            // Innermost types, over all of `forms`.
+  std::vector<Form> forms;  // Without repeats.
+};
+
 struct PortSchema {
-  std::string name;
+  std::string_view name;
   TypeSet types;            // Innermost types, over all of `forms`.
   std::vector<Form> forms;  // Without repeats.
   int variable = -1;        // Ports with one number have one type. -1: shared with no other value.
+  std::string_view variable_name;  // By which kernels know it; empty if it has none.
   bool optional = false;
   bool variadic = false;  // Last port only: it stands for all remaining values.
 };
 
 struct AttributeSchema {
-  std::string name;
+  std::string_view name;
   AttributeKind kind = AttributeKind::kUndefined;
   bool required = false;
 };
 
-// What ONNX says of one version of an op.
+// What ONNX, or ONNX Runtime, says of one version of an op. Its names live as long as the process.
 struct Schema {
   int since_version = 0;
+  bool standard = false;  // ONNX has the op at this opset.
   bool deprecated = false;
   std::vector<PortSchema> inputs;
   std::vector<PortSchema> outputs;

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace bbc::core {
+
+// What generic code may need to know of an op, so that it tests no op's name.
+enum class OpProperty : std::uint8_t {
+  kPure,         // Its results depend on its operands alone, and it has no other effect. This says
+                 // nothing of the nodes in its subgraphs.
+  kRandom,       // Two nodes with the same operands may give different results.
+  kConstant,     // Its result is written in its attributes.
+  kView,         // Output 0 has the bytes of input 0, in the same order.
+  kConverts,     // Output 0 is input 0 in another element type: a view, if the type is the same.
+  kDropsOut,     // A view, unless it trains.
+  kReadsShape,   // It reads the shape of input 0, and none of its elements.
+  kBroadcasts,   // It pairs the elements of its operands by broadcasting.
+  kCommutative,  // The order of two operands does not matter.
+  kQuantizes,    // One of a pair that runtimes look for in order to fuse what is between.
+  // ONNX Runtime runs it in place if input 0 and output 0 are declared alike, and may then be
+  // wrong.
+  kUnsafeInPlace,
+};
+
+class OpProperties {
+ public:
+  constexpr void Add(OpProperty property) { bits_ |= Bit(property); }
+  constexpr bool Has(OpProperty property) const { return (bits_ & Bit(property)) != 0; }
+
+ private:
+  static constexpr std::uint32_t Bit(OpProperty property) {
+    return std::uint32_t{1} << static_cast<unsigned>(property);
+  }
+  std::uint32_t bits_ = 0;
+};
+
+// For an op of the catalogue.
+OpProperties PropertiesOf(std::string_view domain, std::string_view name);
+
+}  // namespace bbc::core

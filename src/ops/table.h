@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "ops/release.h"
+#include "ops/schema.h"
+
+// The generated tables are sorted lines of text, so they take no time to compile or to load, and a
+// new release is a small diff. A line is `key|sources|field|...`, and a field holds words.
+//
+//   key       `domain:name`
+//   sources   `onnx`, and ranges of releases: `16-19 22-`
+//   types     a mask of element codes in hex, then any forms but the plain one alone: `1c02/t/s`.
+//             A form names its containers from the outside: Sequence, Optional, sParse, Map with
+//             the code of its key. `t` is the plain tensor.
+//
+//   schemas   version | Deprecated, Any attribute | least and most inputs and outputs |
+//             variables `T=types` | inputs | outputs | attributes `name=kind`, `!` if required
+//             A port is `name:T` or `name=types`, then `?` if optional, `*` if variadic, and `+`
+//             if its values need not have one type.
+//   kernels   first version | last version | `T=types`
+//   limits    the newest version, under the keys `domain:opset` and `:ir`
+namespace bbc::core {
+
+// ONNX itself, or a release.
+using OpSource = std::optional<Release>;
+
+class TableRow {
+ public:
+  explicit TableRow(std::string_view line);
+
+  std::string_view key() const { return key_; }
+  bool IsOf(OpSource source) const;
+  // The next field.
+  std::string_view Take();
+  std::vector<std::string_view> TakeWords();
+  int TakeNumber();
+
+ private:
+  std::string_view rest_;
+  std::string_view key_;
+  std::string_view sources_;
+};
+
+std::vector<TableRow> AllRows(std::string_view table);
+// Those with the key `domain:name`.
+std::vector<TableRow> RowsOf(std::string_view table, std::string_view domain,
+                             std::string_view name);
+
+// `*` is the greatest int.
+int TableNumber(std::string_view word);
+AllowedTypes TableTypes(std::string_view word);
+
+}  // namespace bbc::core

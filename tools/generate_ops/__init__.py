@@ -1,0 +1,1 @@
+"""Writes src/ops/generated from the pinned wheels of onnx and onnxruntime."""

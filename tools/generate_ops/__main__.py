@@ -1,0 +1,50 @@
+"""Usage: python -m tools.generate_ops [--check]"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+import onnx
+
+from . import sources, tables, wheels
+
+ROOT = Path(__file__).resolve().parents[2]
+GENERATED = ROOT / "src/ops/generated"
+
+
+def changed_ops(old: str, new: str) -> list[str]:
+    """The ops with a schema that `new` has for ONNX or the newest release, and `old` did not."""
+
+    def current(text: str) -> set[tuple[str, ...]]:
+        rows = (line.split("|") for line in text.splitlines() if "|" in line)
+        return {(key, *rest) for key, held, *rest in rows if "onnx" in held or held.endswith("-")}
+
+    added = sorted({(row[0], int(row[1])) for row in current(new) - current(old)})
+    return [f"{key.strip(':').replace(':', '.')}-{version}" for key, version in added]
+
+
+def main() -> str | None:
+    parser = argparse.ArgumentParser(description="Writes the op catalogue in src/ops/generated.")
+    parser.add_argument("--check", action="store_true", help="fail if it is stale; write nothing")
+    check = parser.parse_args().check
+    pins = re.findall(r"onnx==(\S+)", (ROOT / "environment.yml").read_text())
+    if pins != [onnx.__version__]:
+        return f"this is onnx {onnx.__version__}, and environment.yml pins {', '.join(pins)}"
+
+    standard = sources.onnx_source()
+    runtimes = [sources.runtime_source(release, standard) for release in wheels.releases()]
+    fresh = tables.files([standard, *runtimes])
+    stored = {path.name: path.read_text() for path in GENERATED.iterdir()}
+    stale = [name for name, text in fresh.items() if stored.get(name) != text]
+    if check:
+        return f"stale: {', '.join(stale)}; run python -m tools.generate_ops" if stale else None
+    for name in stale:
+        (GENERATED / name).write_text(fresh[name])
+    if changed := changed_ops(stored.get("schemas.inc", ""), fresh["schemas.inc"]):
+        print("Look at the rules of these ops, which are new or changed:", *changed, sep="\n  ")
+    return None
+
+
+if __name__ == "__main__":
+    sys.exit(main())

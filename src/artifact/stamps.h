@@ -2,7 +2,7 @@
 
 #include "artifact/record.h"
 #include "compilation/compilation.h"
-#include "onnx/emit.h"
+#include "ir/stamps.h"
 
 namespace bbc::core {
 

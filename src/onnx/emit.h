@@ -8,16 +8,13 @@
 
 #include "diag/findings.h"
 #include "ir/model.h"
-#include "ir/stamps.h"
-#include "solve/solution.h"
+#include "ir/plan.h"
 
 namespace bbc::core {
 
 struct Emission {
   const Model& model;
-  const Lattice& lattice;
-  const Solution& solution;
-  const Stamps& stamps;
+  const Plan& plan;
 };
 
 using CopyProgress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <utility>
 
-#include "artifact/stamps.h"
+#include "artifact/plan.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
@@ -28,8 +28,8 @@ bool RunEmitPass(ModelState* state, absl::FunctionRef<void(const Emission&, Find
                 [](const Diagnostic& entry) { return entry.name == checks::kCannotWrite.name; });
   return state->log.ok() && state->log.Run([&](Findings& findings) {
     RunPass("emit", state->observers, [&](const Remarks&) {
-      const Stamps stamps = StampsOf(compilation, state->record);
-      emit({compilation.model, compilation.lattice, compilation.solution, stamps}, findings);
+      const Plan plan = PlanArtifact(compilation, state->record);
+      emit({compilation.model, plan}, findings);
     });
   });
 }

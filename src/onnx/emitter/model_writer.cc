@@ -25,10 +25,10 @@ class ModelWriter {
  public:
   ModelWriter(const Emission& emission, std::string_view weights_prefix)
       : model_(emission.model),
-        solution_(emission.solution),
+        plan_(emission.plan),
         source_(SourceOf(model_)),
-        stamps_(emission.stamps),
-        types_(emission),
+        stamps_(plan_.stamps),
+        types_(model_, plan_),
         typed_in_ports_(model_.values.size()),
         weights_prefix_(weights_prefix) {
     if (!weights_prefix.empty()) {
@@ -128,12 +128,9 @@ class ModelWriter {
   void WritePort(Rope& out, GraphId graph, const FieldReader& field, ValueId value) {
     if (field.bytes().empty()) return out.Borrow(field.encoded());
     if (!DecodeValueInfo(field.bytes()).type.empty()) typed_in_ports_[value] = true;
-    // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
-    const NodeId owner = model_.graphs[graph].owner;
-    if (owner && !model_.OpOf(owner).standard() && !solution_.values[value].fact->shape.ranked()) {
-      return out.Borrow(field.encoded());
+    if (types_.WritePort(out.tail(), field.tag(), graph, value, field.bytes())) {
+      typed_in_ports_[value] = true;
     }
-    if (types_.Write(out.tail(), field.tag(), value, field.bytes())) typed_in_ports_[value] = true;
   }
 
   void WriteValueInfo(const Graph& graph, const OldEntries& old_entries, std::uint32_t tag,
@@ -198,12 +195,9 @@ class ModelWriter {
     return out;
   }
 
-  // Runtimes check a branch that is never taken, and refuse the model if it does not fit the shapes
-  // that they now know. The branch that is taken stands in for it.
   GraphId LoadableFor(GraphId graph) const {
-    if (!solution_.unfit_branches.contains(graph)) return graph;
-    const std::vector<GraphId>& branches = subgraphs_.at(model_.graphs[graph].owner);
-    return branches.front() == graph ? branches.back() : branches.front();
+    const auto stand_in = plan_.stand_ins.find(graph);
+    return stand_in == plan_.stand_ins.end() ? graph : stand_in->second;
   }
 
   // A node's subgraphs have their ids in the order of their bytes.
@@ -216,7 +210,7 @@ class ModelWriter {
   }
 
   const Model& model_;
-  const Solution& solution_;
+  const Plan& plan_;
   const ModelSource& source_;
   const Stamps& stamps_;
   TypeWriter types_;

@@ -1,9 +1,10 @@
 #include "onnx/emitter/type_writer.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
+#include <span>
 #include <vector>
 
 #include "onnx/format/declared_type.h"
@@ -14,8 +15,6 @@
 namespace bbc::core {
 namespace {
 
-constexpr std::string_view kOpaqueDomain = "ai.bytesandbrains";
-
 // Appends the fields of `old` that bbc has not written anew.
 void KeepOtherFields(std::string& out, std::string_view old,
                      std::initializer_list<std::uint32_t> written) {
@@ -24,20 +23,18 @@ void KeepOtherFields(std::string& out, std::string_view old,
   }
 }
 
-std::string EncodeShape(const Shape& shape, std::string_view old_shape) {
+std::string EncodeShape(std::span<const PlannedDim> dims, std::string_view old_shape) {
   std::vector<std::string_view> old_dims;
   for (FieldReader field(old_shape); field.Next();) {
     if (field.tag() == tags::kShapeDim) old_dims.push_back(field.bytes());
   }
-  if (std::ssize(old_dims) != shape.rank()) old_dims.assign(shape.rank(), {});
+  if (old_dims.size() != dims.size()) old_dims.assign(dims.size(), {});
   std::string encoded;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    const auto& [size, name] = dims[axis];
     std::string dim;
-    if (const std::optional<std::int64_t> size = shape[axis].constant()) {
-      PutInteger(dim, tags::kDimSize, *size);
-    } else if (shape[axis].known()) {
-      PutBytes(dim, tags::kDimName, ToString(shape[axis]));
-    }
+    if (size) PutInteger(dim, tags::kDimSize, *size);
+    if (!name.empty()) PutBytes(dim, tags::kDimName, name);
     KeepOtherFields(dim, old_dims[axis], {tags::kDimSize, tags::kDimName});
     PutBytes(encoded, tags::kShapeDim, dim);
   }
@@ -95,75 +92,55 @@ std::string EncodeKind(Form form, std::string_view tensor, std::string_view old_
   return BytesField(tag, payload);
 }
 
-// The element type in which the model holds a value of a type that ONNX does not have, if any.
-ElementType CarrierOf(const Model& model, const Fact& fact, const DecodedType& declared) {
-  if (model.is_recording()) return ElementType::kUndefined;  // The recorder's f32 is a placeholder.
-  return fact.stored ? model.tensors[fact.stored].element : declared.type.element;
+// The element type and the shape.
+std::string EncodeTensorType(const Declaration& declaration, std::string_view old_type) {
+  const DecodedType old = DecodeType(old_type);
+  std::string tensor;
+  PutInteger(tensor, tags::kTensorTypeElement, static_cast<std::uint64_t>(declaration.element));
+  const auto put_shape = [&](std::span<const PlannedDim> dims) {
+    PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(dims, old.encoded_shape));
+  };
+  if (declaration.shape_from == ShapeFrom::kDims) put_shape(declaration.dims);
+  if (declaration.shape_from == ShapeFrom::kSourceRank && old.dims) {
+    put_shape(std::vector<PlannedDim>(old.dims->size()));
+  }
+  return tensor;
+}
+
+std::string EncodeType(const Declaration& declaration, std::string_view old_type) {
+  std::string kind =
+      declaration.opaque_domain.empty()
+          ? EncodeKind(declaration.form, EncodeTensorType(declaration, old_type), old_type)
+          : BytesField(tags::kTypeOpaque,
+                       BytesField(tags::kOpaqueDomain, declaration.opaque_domain) +
+                           BytesField(tags::kOpaqueName, declaration.denotation));
+  return CompleteType(std::move(kind), declaration.denotation, old_type);
 }
 
 }  // namespace
 
-TypeWriter::TypeWriter(const Emission& emission)
-    : emission_(emission), denoted_(emission.model.values.size(), emission.model.is_recording()) {
-  for (const ValueId value : emission.stamps.denoted) denoted_[value] = true;
-}
-
 bool TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old) {
-  const std::string_view type = TypeOf(value, old.empty() ? old : DecodeValueInfo(old).type);
-  if (type.empty()) {
+  const DeclarationId declared = plan_.declared[value];
+  if (!declared) {
     if (!old.empty()) PutBytes(out, tag, old);
     return false;
   }
+  const std::string_view old_type = old.empty() ? old : DecodeValueInfo(old).type;
+  const auto [type, is_new] = types_.try_emplace({declared, old_type});
+  if (is_new) type->second = EncodeType(plan_.declarations[declared], old_type);
   entry_.clear();
-  PutBytes(entry_, tags::kValueInfoName, emission_.model.values[value].name);
-  PutBytes(entry_, tags::kValueInfoType, type);
+  PutBytes(entry_, tags::kValueInfoName, model_.values[value].name);
+  PutBytes(entry_, tags::kValueInfoType, type->second);
   KeepOtherFields(entry_, old, {tags::kValueInfoName, tags::kValueInfoType});
   PutBytes(out, tag, entry_);
   return true;
 }
 
-std::string_view TypeWriter::TypeOf(ValueId value, std::string_view old_type) {
-  const SolvedValue& solved = emission_.solution.values[value];
-  if (solved.unreached || solved.poisoned || solved.fact == nullptr) return {};
-  const auto [entry, is_new] =
-      types_.try_emplace({solved.type, solved.fact, denoted_[value], old_type});
-  if (is_new) entry->second = Encode(value, old_type);
-  return entry->second;
-}
-
-std::string TypeWriter::Encode(ValueId value, std::string_view old_type) const {
-  const SolvedValue& solved = emission_.solution.values[value];
-  const Lattice& lattice = emission_.lattice;
-  const TypeNode& node = lattice[solved.type];
-  const Fact& fact = *solved.fact;
-  const ElementType element = ElementOf(solved.type);
-  const bool is_tensor = lattice.IsSubtype(solved.type, lattice.Find("tensor"));
-  // Only a denotation can name a type that ONNX does not have.
-  const bool is_custom = element == ElementType::kUndefined && !node.abstract;
-  const bool denoted = denoted_[value] || is_custom;
-  if (!denoted && (node.abstract || !fact.form.known())) return {};
-
-  const DecodedType old = DecodeType(old_type);
-  std::string type;
-  const ElementType carrier =
-      is_custom ? CarrierOf(emission_.model, fact, old) : ElementType::kUndefined;
-  if (is_tensor || carrier != ElementType::kUndefined) {
-    std::string tensor;
-    PutInteger(tensor, tags::kTensorTypeElement,
-               static_cast<std::uint64_t>(is_custom ? carrier : element));
-    if (fact.shape.ranked()) {
-      PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(fact.shape, old.encoded_shape));
-    } else if (old.dims && !emission_.model.is_recording()) {
-      // ONNX's checker wants a rank on outputs. The declared sizes are not ours to vouch for.
-      const Shape rank = Shape::OfRank(static_cast<int>(old.dims->size()));
-      PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(rank, old.encoded_shape));
-    }
-    type = EncodeKind(fact.form, tensor, old_type);
-  } else {
-    type = BytesField(tags::kTypeOpaque, BytesField(tags::kOpaqueDomain, kOpaqueDomain) +
-                                             BytesField(tags::kOpaqueName, node.denotation));
-  }
-  return CompleteType(std::move(type), denoted ? std::string_view(node.denotation) : "", old_type);
+bool TypeWriter::WritePort(std::string& out, std::uint32_t tag, GraphId graph, ValueId value,
+                           std::string_view old) {
+  if (!plan_.kept_ports.contains({graph, value})) return Write(out, tag, value, old);
+  PutBytes(out, tag, old);
+  return false;
 }
 
 }  // namespace bbc::core

@@ -1,31 +1,33 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
-#include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "onnx/emit.h"
+#include "ir/model.h"
+#include "ir/plan.h"
 
 namespace bbc::core {
 
-// Encodes what the solver found as ValueInfoProtos.
+// Encodes a plan's declarations as ValueInfoProtos.
 class TypeWriter {
  public:
-  explicit TypeWriter(const Emission& emission);
+  TypeWriter(const Model& model, const Plan& plan) : model_(model), plan_(plan) {}
 
-  // Appends a field with the value's type, and with all else that its `old` entry has. Where
-  // nothing is known, `old` stays as it is and the result is false.
+  // Appends a field with the value's type, and with all else that its `old` entry has. Where the
+  // plan declares nothing, `old` stays as it is and the result is false.
   bool Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old);
+  // The same for an input or output of `graph`.
+  bool WritePort(std::string& out, std::uint32_t tag, GraphId graph, ValueId value,
+                 std::string_view old);
 
  private:
-  // Empty if the value has no type that ONNX can state.
-  std::string_view TypeOf(ValueId value, std::string_view old_type);
-  std::string Encode(ValueId value, std::string_view old_type) const;
-
-  const Emission& emission_;
-  IdVector<ValueId, bool> denoted_;
-  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, std::string_view>, std::string> types_;
+  const Model& model_;
+  const Plan& plan_;
+  // By declaration and old type.
+  absl::flat_hash_map<std::pair<DeclarationId, std::string_view>, std::string> types_;
   std::string entry_;
 };
 

@@ -1,0 +1,124 @@
+#include "artifact/plan.h"
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "artifact/stamps.h"
+
+namespace bbc::core {
+namespace {
+
+constexpr std::string_view kOpaqueDomain = "ai.bytesandbrains";
+
+PlannedDim PlanDim(Dim dim) {
+  if (dim.constant() || !dim.known()) return {.size = dim.constant()};
+  return {.name = ToString(dim)};
+}
+
+class Declarer {
+ public:
+  Declarer(const Compilation& compilation, Plan& plan)
+      : model_(compilation.model),
+        lattice_(compilation.lattice),
+        solution_(compilation.solution),
+        plan_(plan),
+        denoted_(model_.values.size(), model_.is_recording()) {
+    for (const ValueId value : plan.stamps.denoted) denoted_[value] = true;
+  }
+
+  // None if the value has no type that ONNX can state.
+  DeclarationId Declare(ValueId value) {
+    const SolvedValue& solved = solution_.values[value];
+    if (solved.unreached || solved.poisoned || solved.fact == nullptr) return {};
+    const ElementType carrier = CarrierOf(value);
+    const auto [entry, is_new] =
+        shared_.try_emplace({solved.type, solved.fact, denoted_[value], carrier});
+    if (is_new) entry->second = Add(solved, denoted_[value], carrier);
+    return entry->second;
+  }
+
+ private:
+  // The element type in which the model holds the value, should its type be none of ONNX's.
+  ElementType CarrierOf(ValueId value) const {
+    if (model_.is_recording()) return ElementType::kUndefined;  // Its f32 is a placeholder.
+    if (const TensorId stored = solution_.values[value].fact->stored) {
+      return model_.tensors[stored].element;
+    }
+    const DeclaredType* declared = model_.values[value].declared;
+    return declared == nullptr ? ElementType::kUndefined : declared->element;
+  }
+
+  DeclarationId Add(const SolvedValue& solved, bool denoted, ElementType carrier) {
+    const TypeNode& node = lattice_[solved.type];
+    const Fact& fact = *solved.fact;
+    Declaration declaration{.form = fact.form, .element = ElementOf(solved.type)};
+    // Only a denotation can name a type that ONNX does not have.
+    const bool is_custom = declaration.element == ElementType::kUndefined && !node.abstract;
+    if (denoted || is_custom) {
+      declaration.denotation = node.denotation;
+    } else if (node.abstract || !fact.form.known()) {
+      return {};
+    }
+    if (is_custom) declaration.element = carrier;
+
+    if (declaration.element == ElementType::kUndefined &&
+        !lattice_.IsSubtype(solved.type, lattice_.Find("tensor"))) {
+      declaration.opaque_domain = kOpaqueDomain;
+    } else if (fact.shape.ranked()) {
+      declaration.shape_from = ShapeFrom::kDims;
+      for (const Dim dim : fact.shape.dims()) declaration.dims.push_back(PlanDim(dim));
+    } else if (!model_.is_recording()) {
+      // ONNX's checker wants a rank on outputs. The declared sizes are not ours to vouch for.
+      declaration.shape_from = ShapeFrom::kSourceRank;
+    }
+    return plan_.declarations.Add(std::move(declaration));
+  }
+
+  const Model& model_;
+  const Lattice& lattice_;
+  const Solution& solution_;
+  Plan& plan_;
+  IdVector<ValueId, bool> denoted_;
+  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, ElementType>, DeclarationId> shared_;
+};
+
+// An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
+void KeepConfiguringPorts(const Model& model, const Solution& solution, Plan& plan) {
+  for (const GraphId id : model.graphs.ids()) {
+    const Graph& graph = model.graphs[id];
+    if (!graph.owner || model.OpOf(graph.owner).standard()) continue;
+    for (const auto* ports : {&graph.inputs, &graph.outputs}) {
+      for (const ValueId port : *ports) {
+        if (port && !solution.values[port].fact->shape.ranked()) plan.kept_ports.emplace(id, port);
+      }
+    }
+  }
+}
+
+// Runtimes check a branch that is never taken, and refuse the model if it does not fit the shapes
+// that they now know. The branch that is taken stands in for it.
+void ReplaceUnfitBranches(const Model& model, const Solution& solution, Plan& plan) {
+  for (const GraphId unfit : solution.unfit_branches) {
+    for (const Attribute& attribute : model.nodes[model.graphs[unfit].owner].attributes) {
+      if (attribute.graph && attribute.graph != unfit) plan.stand_ins[unfit] = attribute.graph;
+    }
+  }
+}
+
+}  // namespace
+
+Plan PlanArtifact(const Compilation& compilation, const ArtifactRecord& earlier) {
+  const Model& model = compilation.model;
+  Plan plan{.stamps = StampsOf(compilation, earlier)};
+  Declarer declarer(compilation, plan);
+  plan.declared.Reserve(model.values.size());
+  for (const ValueId value : model.values.ids()) plan.declared.Add(declarer.Declare(value));
+  KeepConfiguringPorts(model, compilation.solution, plan);
+  ReplaceUnfitBranches(model, compilation.solution, plan);
+  return plan;
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/id.h"
+#include "ir/model.h"
+#include "ir/stamps.h"
+
+// What an artifact says beyond its model. src/artifact decides it, and the emitter only writes it.
+namespace bbc::core {
+
+// Neither a size nor a name: unknown.
+struct PlannedDim {
+  std::optional<std::int64_t> size;
+  std::string name;
+};
+
+// Where a declaration's shape comes from. The source is the entry that the declaration replaces.
+enum class ShapeFrom : std::uint8_t {
+  kNowhere,
+  kDims,
+  kSourceRank,  // The source's rank, if it has one, and no sizes.
+};
+
+struct Declaration {
+  Form form;
+  ElementType element = ElementType::kUndefined;
+  std::string opaque_domain;  // If not empty, this is an opaque type named by the denotation.
+  std::string denotation;     // Empty: the source's stays.
+  ShapeFrom shape_from = ShapeFrom::kNowhere;
+  std::vector<PlannedDim> dims;
+};
+using DeclarationId = Id<struct DeclarationTag>;
+
+struct Plan {
+  IdVector<DeclarationId, Declaration> declarations;  // Values share them.
+  IdVector<ValueId, DeclarationId> declared;          // None: what the source says stays.
+  // Inputs and outputs of subgraphs that stay as they are, whatever their value declares.
+  std::set<std::pair<GraphId, ValueId>> kept_ports;
+  std::map<GraphId, GraphId> stand_ins;  // Branches, and the one written in their place.
+  Stamps stamps;
+};
+
+}  // namespace bbc::core

@@ -12,7 +12,8 @@ function(bbc_layer name)
   endif()
 endfunction()
 
-bbc_layer(base fmt::fmt absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
+bbc_layer(base fmt::fmt nlohmann_json::nlohmann_json
+          absl::flat_hash_map absl::flat_hash_set absl::node_hash_set
           absl::inlined_vector absl::function_ref absl::cleanup absl::strings)
 target_include_directories(bbc_base PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 bbc_layer(diag bbc_base)

@@ -39,6 +39,7 @@ struct Target {
   std::optional<int> max_rank;
   bool static_shapes = false;
   bool broadcast = true;
+  Place place{};  // Where it stands in spec.json, if it was read from one.
 };
 
 struct Slot {
@@ -49,6 +50,7 @@ struct Slot {
   std::map<std::string, std::string> storage;  // Port to type id.
   std::map<std::string, Role> depends;         // Slot name to role.
   std::optional<Target> target;
+  Place place{};
 };
 
 // A slot that a component depends on.
@@ -62,6 +64,7 @@ struct OpSignature {
   std::string name;
   std::string signature;
   std::map<std::string, std::vector<std::string>> where;
+  Place place{};
 };
 
 // Mistakes, such as a file that cannot be read, are reported by the Compiler that gets these.
@@ -72,9 +75,13 @@ class BBC_API Bindings {
   // `name` stands for the file in diagnostics.
   static Bindings FromJson(std::string_view json, std::string_view name = "spec.json");
 
+  // The mistakes in the text that was read or set so far. A Compiler reports these and all others.
+  const std::vector<Diagnostic>& diagnostics() const;
+
   // Each Set replaces what was there, so what is set in code wins over the JSON.
   Bindings& SetDim(std::string_view name, std::int64_t size);
   Bindings& SetDim(std::string_view name, std::int64_t min, std::int64_t max);
+  Bindings& SetDim(std::string_view name, std::string_view sizes);   // "1..512"
   Bindings& SetInput(std::string_view name, std::string_view type);  // "tensor.f32[batch, 3]"
   Bindings& SetTarget(const Target& target);
   Bindings& SetLevel(std::string_view diagnostic, Level level);

@@ -167,7 +167,7 @@ class SchemaConformer {
     KeepMembers(value, [&](JsonValue& member) {
       if (IsNull(member)) return true;
       const std::string name = fmt::format("`{}` in {}", member.key, what);
-      return entry.cpp_type() == FieldDescriptor::CPPTYPE_STRING
+      return entry.cpp_type() == FieldDescriptor::CPPTYPE_STRING || entry.enum_type() != nullptr
                  ? Expect(member, JsonValue::Kind::kString, name, "a string", help)
                  : CheckOne(member, entry, name);
     });

@@ -33,8 +33,4 @@ struct JsonValue {
 // Takes a trailing comma. Offsets count bytes.
 Parsed<JsonValue> ParseJson(std::string_view text);
 
-std::string WriteJson(const JsonValue& value);
-// Over several lines where one would be long.
-std::string WriteIndentedJson(const JsonValue& value);
-
 }  // namespace bbc::core

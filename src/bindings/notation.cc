@@ -98,7 +98,7 @@ std::string ToString(const InputSpec& input) {
   return fmt::format("{}[{}]", input.type, fmt::join(dims, ", "));
 }
 
-std::string_view DomainOf(const OpSpec& op) {
+std::string_view DomainOf(const OpSignature& op) {
   return op.domain == "ai.onnx" ? std::string_view() : op.domain;
 }
 

@@ -31,7 +31,7 @@ Parsed<InputSpec> ParseInputType(std::string_view text);
 std::string ToString(const InputSpec& input);
 
 // As the IR spells it: empty for ONNX's own.
-std::string_view DomainOf(const OpSpec& op);
+std::string_view DomainOf(const OpSignature& op);
 
 // The values of `rules`, in the order of Level.
 inline constexpr std::array<std::string_view, 3> kLevelNames = {"off", "warn", "error"};

@@ -104,12 +104,12 @@ class SpecBuilder {
     return std::get_if<T>(&parsed);
   }
 
-  std::optional<TargetSpec> TargetUnder(const JsonValue& parent) const {
+  std::optional<Target> TargetUnder(const JsonValue& parent) const {
     const JsonValue* entry = parent.Find("target");
     if (entry == nullptr) return std::nullopt;
-    TargetSpec target{.static_shapes = TextUnder(*entry, "static_shapes") == "true",
-                      .broadcast = TextUnder(*entry, "broadcast") != "false",
-                      .place = source_.PlaceOf(*entry)};
+    Target target{.static_shapes = TextUnder(*entry, "static_shapes") == "true",
+                  .broadcast = TextUnder(*entry, "broadcast") != "false",
+                  .place = source_.PlaceOf(*entry)};
     if (const JsonValue* ops = entry->Find("ops")) target.ops = StringsOfList(*ops);
     if (const JsonValue* types = entry->Find("types")) target.types = StringsOfList(*types);
     if (const auto rank = NumberUnder(*entry, "max_rank")) {
@@ -123,10 +123,10 @@ class SpecBuilder {
     const bool complete = HasKeys(entry, "slot", {"name", "role"});
     const JsonValue* role_name = entry.Find("role");
     const std::optional<Role> role = role_name != nullptr ? RoleNamedBy(*role_name) : std::nullopt;
-    SlotSpec slot{.name = TextUnder(entry, "name"),
-                  .component = TextUnder(entry, "component"),
-                  .target = TargetUnder(entry),
-                  .place = source_.PlaceOf(entry)};
+    Slot slot{.name = TextUnder(entry, "name"),
+              .component = TextUnder(entry, "component"),
+              .target = TargetUnder(entry),
+              .place = source_.PlaceOf(entry)};
     if (const auto id = NumberUnder(entry, "slot_id")) {
       slot.slot_id = static_cast<std::uint32_t>(*id);
     }
@@ -174,10 +174,10 @@ class SpecBuilder {
 
   void AddOp(const JsonValue& entry) {
     if (!HasKeys(entry, "op", {"name", "signature"})) return;
-    OpSpec op{.domain = TextUnder(entry, "domain"),
-              .name = TextUnder(entry, "name"),
-              .signature = TextUnder(entry, "signature"),
-              .place = source_.PlaceOf(entry)};
+    OpSignature op{.domain = TextUnder(entry, "domain"),
+                   .name = TextUnder(entry, "name"),
+                   .signature = TextUnder(entry, "signature"),
+                   .place = source_.PlaceOf(entry)};
     for (const JsonValue& bounds : ItemsUnder(entry, "where")) {
       op.where[bounds.key] = StringsOfList(bounds);
     }

@@ -57,10 +57,10 @@ class SpecValidator {
 
   void Run() {
     RegisterTypes();
-    for (const SlotSpec& slot : spec_.slots) CheckSlot(slot);
+    for (const Slot& slot : spec_.slots) CheckSlot(slot);
     for (const auto& [name, dim] : spec_.dims) CheckDim(name, dim);
     for (const auto& [name, input] : spec_.inputs) CheckInput(name, input);
-    for (const OpSpec& op : spec_.ops) CheckOp(op);
+    for (const OpSignature& op : spec_.ops) CheckOp(op);
     if (spec_.target) CheckTarget(*spec_.target);
     CheckRuleNames();
   }
@@ -99,7 +99,7 @@ class SpecValidator {
                              : "write an id such as `tensor.f32`, or declare it under `types`");
   }
 
-  void CheckSlot(const SlotSpec& slot) {
+  void CheckSlot(const Slot& slot) {
     if (slot.name.empty()) {
       Refuse(slot.place, "the name of a slot is empty",
              "name it, as `depends` refers to it by name");
@@ -140,7 +140,7 @@ class SpecValidator {
     }
   }
 
-  void CheckOp(const OpSpec& op) {
+  void CheckOp(const OpSignature& op) {
     if (op.name.empty()) Refuse(op.place, "the name of an op is empty", "give the nodes' op type");
     for (const auto& [variable, types] : op.where) {
       if (types.empty()) {
@@ -154,7 +154,7 @@ class SpecValidator {
     }
   }
 
-  void CheckTarget(const TargetSpec& target) {
+  void CheckTarget(const Target& target) {
     for (const auto& [key, list] : {std::pair("ops", &target.ops), {"types", &target.types}}) {
       if (*list != std::vector<std::string>()) continue;
       Refuse(PlaceOfValue(spec_, target.place, {key}),

@@ -18,7 +18,7 @@ namespace {
 constexpr int kMaxUnknownOpsCompared = 64;
 
 // By a slip in the name, by another domain, or by the domain written into the name.
-bool ResemblesOp(const OpSpec& entry, const Op& op) {
+bool ResemblesOp(const OpSignature& entry, const Op& op) {
   return entry.name == QualifiedName(op) || NearestName(entry.name, {&op.name, 1});
 }
 
@@ -29,7 +29,7 @@ void CheckOpEntries(const Compilation& compilation, Findings& findings) {
   if (spec.ops.empty() || compilation.solution.unknown_ops.empty()) return;
   std::set<std::pair<std::string_view, std::string_view>> used;
   for (const Op& op : compilation.model.ops) used.emplace(op.domain, op.name);
-  for (const OpSpec& entry : spec.ops) {
+  for (const OpSignature& entry : spec.ops) {
     if (!used.emplace(DomainOf(entry), entry.name).second) continue;
     for (const OpId id :
          compilation.solution.unknown_ops | std::views::take(kMaxUnknownOpsCompared)) {

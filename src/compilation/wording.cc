@@ -14,7 +14,7 @@ std::string QuotedNames(std::span<const std::string_view> names) {
   return JoinWords(quoted, "and");
 }
 
-std::string NameBinding(const SlotSpec& binding) {
+std::string NameBinding(const Slot& binding) {
   if (binding.place.line == 0) return fmt::format("slot `{}`", binding.name);
   return fmt::format("slot `{}` ({}:{})", binding.name, binding.place.file, binding.place.line);
 }

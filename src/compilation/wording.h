@@ -13,6 +13,6 @@ namespace bbc::core {
 std::string QuotedNames(std::span<const std::string_view> names);
 
 // "slot `model` (spec.json:12)", or without the place for a binding made in code.
-std::string NameBinding(const SlotSpec& binding);
+std::string NameBinding(const Slot& binding);
 
 }  // namespace bbc::core

@@ -8,9 +8,8 @@
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "report/escape.h"
-#include "report/json_writer.h"
+#include "report/json_parts.h"
 #include "report/place.h"
-#include "report/value_json.h"
 
 namespace bbc::core {
 namespace {
@@ -105,15 +104,14 @@ std::string MermaidText(std::string_view text) {
   return label;
 }
 
-void WriteChainLink(JsonWriter& json, const ChainLink& link) {
-  WriteValueMembers(json, link.value);
-  WritePlace(json, link.value.place);
-  json.StringIfAny("excerpt", link.excerpt);
-  if (link.from) WriteSource(json, *link.from);
-  json.Strings("reasons", link.reasons);
-  json.Array("causes", [&] {
-    for (const std::size_t cause : link.causes) json.Count("", cause);
-  });
+Json ChainLinkJson(const ChainLink& link) {
+  Json json = ValueJson(link.value);
+  json["place"] = PlaceJson(link.value.place);
+  SetIfAny(json, "excerpt", link.excerpt);
+  if (link.from) json["from"] = SourceJson(*link.from);
+  json["reasons"] = link.reasons;
+  json["causes"] = link.causes;
+  return json;
 }
 
 }  // namespace
@@ -135,9 +133,7 @@ std::string ChainAsMermaid(std::span<const ChainLink> chain) {
 }
 
 std::string ChainAsJson(std::span<const ChainLink> chain) {
-  return JsonWriter::Document(JsonWriter::Layout::kIndented, [&](JsonWriter& json) {
-    json.Objects("chain", chain, WriteChainLink);
-  });
+  return JsonDocument({{"chain", JsonList(chain, ChainLinkJson)}});
 }
 
 }  // namespace bbc::core

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "bbc/diagnostic.h"
-#include "report/json_writer.h"
 
 // One list of findings, in each format. Every format shows every finding.
 namespace bbc::core {
@@ -18,9 +17,6 @@ std::string DiagnosticsAsText(std::span<const Diagnostic> diagnostics, bool colo
 std::string DiagnosticsAsJson(std::span<const Diagnostic> diagnostics);
 std::string DiagnosticsAsSarif(std::span<const Diagnostic> diagnostics, std::string_view version);
 std::string DiagnosticsAsWorkflowCommands(std::span<const Diagnostic> diagnostics);
-
-// The member "diagnostics".
-void WriteDiagnostics(JsonWriter& json, std::span<const Diagnostic> diagnostics);
 
 // The message and the lines below it, escaped, for a format that has its own title.
 std::string DiagnosticBody(const Diagnostic& diagnostic);

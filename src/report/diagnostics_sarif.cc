@@ -7,10 +7,10 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
+#include "base/json.h"
 #include "diag/catalogue.h"
 #include "fmt/format.h"
 #include "report/diagnostics.h"
-#include "report/json_writer.h"
 #include "report/place.h"
 
 namespace bbc::core {
@@ -31,10 +31,8 @@ std::string SarifUri(const std::string& file) {
 }
 
 // In a SARIF message, "{0}" is a placeholder and "[text](target)" a link.
-void WriteSarifMessage(JsonWriter& json, std::string_view key, std::string_view text) {
-  json.Object(key, [&] {
-    json.String("text", absl::StrReplaceAll(text, {{"{", "{{"}, {"}", "}}"}, {"](", "] ("}}));
-  });
+Json SarifMessage(std::string_view text) {
+  return {{"text", absl::StrReplaceAll(text, {{"{", "{{"}, {"}", "}}"}, {"](", "] ("}})}};
 }
 
 // FNV-1a, which is the same in every process and release. Sizes, lines and wording are left out,
@@ -49,79 +47,62 @@ std::uint64_t FindingHash(const Diagnostic& diagnostic) {
   return hash;
 }
 
-void WriteSarifRule(JsonWriter& json, std::string_view name) {
-  json.String("id", name);
+Json SarifRule(std::string_view name) {
   const Check* check = FindCheck(name);
-  if (check == nullptr) return;  // A program's own stage reported it.
-  WriteSarifMessage(json, "shortDescription", check->summary);
-  WriteSarifMessage(json, "fullDescription", check->explanation);
-  WriteSarifMessage(json, "help", check->explanation);
-  json.Object("defaultConfiguration", [&] {
-    json.String("level", check->level == Level::kOff ? "none" : LevelName(check->level));
-  });
+  if (check == nullptr) return {{"id", name}};  // A program's own stage reported it.
+  const std::string_view level = check->level == Level::kOff ? "none" : LevelName(check->level);
+  return {{"id", name},
+          {"shortDescription", SarifMessage(check->summary)},
+          {"fullDescription", SarifMessage(check->explanation)},
+          {"help", SarifMessage(check->explanation)},
+          {"defaultConfiguration", {{"level", level}}}};
 }
 
-void WriteSarifTool(JsonWriter& json, std::span<const Diagnostic> diagnostics,
-                    std::string_view version) {
+Json SarifDriver(std::span<const Diagnostic> diagnostics, std::string_view version) {
   std::set<std::string_view> rules;
   for (const Diagnostic& diagnostic : diagnostics) rules.insert(diagnostic.name);
-  json.Object("driver", [&] {
-    json.String("name", "bbc");
-    json.String("semanticVersion", version);
-    json.Objects("rules", rules, WriteSarifRule);
-  });
+  return {{"name", "bbc"}, {"semanticVersion", version}, {"rules", JsonList(rules, SarifRule)}};
 }
 
-void WriteSarifLocation(JsonWriter& json, const Place& place) {
-  json.Object("physicalLocation", [&] {
-    json.Object("artifactLocation", [&] { json.String("uri", SarifUri(place.file)); });
-    // A binary file has no lines, but code scanning wants a region.
-    json.Object("region", [&] {
-      json.Int("startLine", std::max(place.line, 1));
-      json.Int("startColumn", std::max(place.column, 1));
-    });
-  });
+Json SarifLocation(const Place& place) {
+  Json json;
+  json["physicalLocation"]["artifactLocation"]["uri"] = SarifUri(place.file);
+  // A binary file has no lines, but code scanning wants a region.
+  json["physicalLocation"]["region"] = {{"startLine", std::max(place.line, 1)},
+                                        {"startColumn", std::max(place.column, 1)}};
   const std::string& name = place.node.empty() ? place.value : place.node;
-  if (name.empty()) return;
-  json.Array("logicalLocations", [&] {
-    json.Object("", [&] {
-      json.String("name", name);
-      json.String("fullyQualifiedName",
-                  place.function.empty() ? name : place.function + "/" + name);
-    });
-  });
+  if (name.empty()) return json;
+  json["logicalLocations"][0] = {
+      {"name", name},
+      {"fullyQualifiedName", place.function.empty() ? name : place.function + "/" + name}};
+  return json;
 }
 
-void WriteSarifResults(JsonWriter& run, std::span<const Diagnostic> diagnostics) {
+Json SarifResults(std::span<const Diagnostic> diagnostics) {
   std::map<std::uint64_t, int> occurrences;
-  run.Objects("results", diagnostics, [&](JsonWriter& json, const Diagnostic& diagnostic) {
-    json.String("ruleId", diagnostic.name);
-    json.String("level", LevelName(diagnostic.level));
-    WriteSarifMessage(json, "message", DiagnosticBody(diagnostic));
-    json.Objects("locations", std::span(&diagnostic.place, 1), WriteSarifLocation);
+  return JsonList(diagnostics, [&](const Diagnostic& diagnostic) {
+    Json json = {{"ruleId", diagnostic.name},
+                 {"level", LevelName(diagnostic.level)},
+                 {"message", SarifMessage(DiagnosticBody(diagnostic))}};
+    json["locations"][0] = SarifLocation(diagnostic.place);
     // The one key that code scanning reads. Left to itself it would hash "line 1" of the model,
     // and take all findings of a rule for one.
-    json.Object("partialFingerprints", [&] {
-      const std::uint64_t hash = FindingHash(diagnostic);
-      json.String("primaryLocationLineHash", fmt::format("{:016x}:{}", hash, ++occurrences[hash]));
-    });
-    json.Int("occurrenceCount", diagnostic.count);
+    const std::uint64_t hash = FindingHash(diagnostic);
+    json["partialFingerprints"]["primaryLocationLineHash"] =
+        fmt::format("{:016x}:{}", hash, ++occurrences[hash]);
+    json["occurrenceCount"] = diagnostic.count;
+    return json;
   });
 }
 
 }  // namespace
 
 std::string DiagnosticsAsSarif(std::span<const Diagnostic> diagnostics, std::string_view version) {
-  return JsonWriter::Document(JsonWriter::Layout::kIndented, [&](JsonWriter& json) {
-    json.String("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
-    json.String("version", "2.1.0");
-    json.Array("runs", [&] {
-      json.Object("", [&] {
-        json.Object("tool", [&] { WriteSarifTool(json, diagnostics, version); });
-        WriteSarifResults(json, diagnostics);
-      });
-    });
-  });
+  Json json = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
+  Json& run = json["runs"][0];
+  run["tool"]["driver"] = SarifDriver(diagnostics, version);
+  run["results"] = SarifResults(diagnostics);
+  return JsonDocument(json);
 }
 
 }  // namespace bbc::core

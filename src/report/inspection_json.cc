@@ -1,73 +1,59 @@
-#include "report/diagnostics.h"
 #include "report/inspection.h"
-#include "report/json_writer.h"
-#include "report/place.h"
-#include "report/value_json.h"
+#include "report/json_parts.h"
 
 namespace bbc::core {
 namespace {
 
-void WriteInputDim(JsonWriter& json, const InputDim& dim) {
-  json.String("name", dim.name);
-  json.StringIfAny("declared_name", dim.declared_name);
-  json.String("input", dim.input);
-  json.Int("axis", dim.axis);
-  if (dim.fixed) json.Int("fixed", *dim.fixed);
+Json InputDimJson(const InputDim& dim) {
+  Json json = {{"name", dim.name}};
+  SetIfAny(json, "declared_name", dim.declared_name);
+  json["input"] = dim.input;
+  json["axis"] = dim.axis;
+  if (dim.fixed) json["fixed"] = *dim.fixed;
+  return json;
 }
 
-void WriteSlotUse(JsonWriter& json, const SlotUse& slot) {
-  json.String("name", slot.name);
-  json.String("role", slot.role);
-  json.String("component", slot.component);
-  json.Object("storage", [&] {
-    for (const auto& [port, type] : slot.storage) json.String(port, type);
-  });
-  json.Count("nodes", slot.nodes);
+Json SlotUseJson(const SlotUse& slot) {
+  return {{"name", slot.name},
+          {"role", slot.role},
+          {"component", slot.component},
+          {"storage", JsonObject(slot.storage)},
+          {"nodes", slot.nodes}};
 }
 
-void WriteCondition(JsonWriter& json, const Condition& condition) {
-  json.String("condition", condition.text);
-  WritePlace(json, condition.place);
+Json UnknownCauseJson(const UnknownCause& cause) {
+  return {{"reason", cause.reason}, {"values", cause.values}, {"place", PlaceJson(cause.place)}};
 }
 
-void WriteUnknownCause(JsonWriter& json, const UnknownCause& cause) {
-  json.String("reason", cause.reason);
-  json.Count("values", cause.values);
-  WritePlace(json, cause.place);
-}
-
-void WriteMemory(JsonWriter& json, const InspectionPage& page) {
-  json.Count("weight_bytes", page.weight_bytes);
-  if (!page.peak) return;
-  json.Object("peak", [&json, &page, &peak = *page.peak] {
-    json.Count("bytes", peak.bytes);
-    json.Count("unsized_buffers", peak.unsized_buffers);
-    json.Object("sizes", [&] {
-      for (const auto& [name, size] : page.inspection.sample_sizes) json.Int(name, size);
-    });
-    WritePlace(json, peak.place);
-  });
+Json MemoryJson(const InspectionPage& page) {
+  Json json = {{"weight_bytes", page.weight_bytes}};
+  if (page.peak) {
+    json["peak"] = {{"bytes", page.peak->bytes},
+                    {"unsized_buffers", page.peak->unsized_buffers},
+                    {"sizes", JsonObject(page.inspection.sample_sizes)},
+                    {"place", PlaceJson(page.peak->place)}};
+  }
+  return json;
 }
 
 }  // namespace
 
 std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnostic> diagnostics) {
-  return JsonWriter::Document(JsonWriter::Layout::kIndented, [&](JsonWriter& json) {
-    json.Objects("inputs", page.signature.inputs, WriteValueMembers);
-    json.Objects("outputs", page.signature.outputs, WriteValueMembers);
-    json.Objects("dims", page.signature.dims, WriteInputDim);
-    json.Objects("slots", page.inspection.slots, WriteSlotUse);
-    json.Objects("requirements", page.requirements, WriteCondition);
-    json.Objects("assumptions", page.assumptions, WriteCondition);
-    json.Object("values", [&] {
-      json.Count("exact", page.inspection.counts.exact);
-      json.Count("data_dependent", page.inspection.counts.data_dependent);
-      json.Count("unknown", page.inspection.counts.unknown);
-    });
-    json.Objects("unknowns", page.inspection.unknowns, WriteUnknownCause);
-    json.Object("memory", [&] { WriteMemory(json, page); });
-    WriteDiagnostics(json, diagnostics);
-  });
+  const ValueCounts& counts = page.inspection.counts;
+  Json json;
+  json["inputs"] = JsonList(page.signature.inputs, ValueJson);
+  json["outputs"] = JsonList(page.signature.outputs, ValueJson);
+  json["dims"] = JsonList(page.signature.dims, InputDimJson);
+  json["slots"] = JsonList(page.inspection.slots, SlotUseJson);
+  json["requirements"] = JsonList(page.requirements, ConditionJson);
+  json["assumptions"] = JsonList(page.assumptions, ConditionJson);
+  json["values"] = {{"exact", counts.exact},
+                    {"data_dependent", counts.data_dependent},
+                    {"unknown", counts.unknown}};
+  json["unknowns"] = JsonList(page.inspection.unknowns, UnknownCauseJson);
+  json["memory"] = MemoryJson(page);
+  json["diagnostics"] = JsonList(diagnostics, DiagnosticJson);
+  return JsonDocument(json);
 }
 
 }  // namespace bbc::core

@@ -54,20 +54,6 @@ std::string DescribePlace(const Place& place) {
   return JoinPlaceParts({file, DescribeWithinFile(place)});
 }
 
-void WritePlace(JsonWriter& json, const Place& place) {
-  json.Object("place", [&] {
-    json.StringIfAny("file", place.file);
-    if (place.line > 0) json.Int("line", place.line);
-    if (place.column > 0) json.Int("column", place.column);
-    if (!place.path.empty()) json.Strings("path", place.path);
-    json.StringIfAny("function", place.function);
-    json.StringIfAny("node", place.node);
-    if (place.node_index) json.Int("node_index", *place.node_index);
-    json.StringIfAny("op", place.op);
-    json.StringIfAny("value", place.value);
-  });
-}
-
 std::string DescribeSource(const ExportedFrom& from) {
   // Where a package is installed says nothing about the model.
   constexpr std::string_view kPackages = "-packages/";
@@ -79,15 +65,6 @@ std::string DescribeSource(const ExportedFrom& from) {
   if (from.module.empty()) return text;
   const std::string module = fmt::format("module `{}`", from.module);
   return text.empty() ? module : fmt::format("{}  ({})", text, module);
-}
-
-void WriteSource(JsonWriter& json, const ExportedFrom& from) {
-  json.Object("from", [&] {
-    json.StringIfAny("file", from.file);
-    if (from.line > 0) json.Int("line", from.line);
-    json.StringIfAny("code", from.code);
-    json.StringIfAny("module", from.module);
-  });
 }
 
 std::string WorkspacePath(const std::string& file) {

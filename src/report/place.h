@@ -3,7 +3,6 @@
 #include <string>
 
 #include "bbc/diagnostic.h"
-#include "report/json_writer.h"
 
 namespace bbc::core {
 
@@ -17,10 +16,6 @@ std::string DescribePath(const Place& place);
 std::string DescribeInModel(const Place& place);
 // "model.py:12  x = x + y  (module `encoder`)"
 std::string DescribeSource(const ExportedFrom& from);
-
-// The members "place" and "from".
-void WritePlace(JsonWriter& json, const Place& place);
-void WriteSource(JsonWriter& json, const ExportedFrom& from);
 
 // The file's name from the working folder, if it lies within it: how CI services name files.
 std::string WorkspacePath(const std::string& file);

@@ -5,7 +5,7 @@
 
 #include "fmt/format.h"
 #include "report/escape.h"
-#include "report/json_writer.h"
+#include "report/json_parts.h"
 #include "report/place.h"
 
 namespace bbc::core {
@@ -16,10 +16,8 @@ std::string RemarkValueText(const RemarkValue& value) {
   return std::visit([](const auto& plain) { return fmt::to_string(plain); }, value);
 }
 
-void WriteRemarkArg(JsonWriter& json, std::string_view key, const RemarkValue& value) {
-  if (const auto* text = std::get_if<std::string>(&value)) json.String(key, *text);
-  if (const auto* number = std::get_if<std::int64_t>(&value)) json.Int(key, *number);
-  if (const auto* truth = std::get_if<bool>(&value)) json.Bool(key, *truth);
+Json RemarkValueJson(const RemarkValue& value) {
+  return std::visit([](const auto& plain) { return Json(plain); }, value);
 }
 
 }  // namespace
@@ -41,15 +39,12 @@ std::string RemarkAsText(const Remark& remark) {
 }
 
 std::string RemarkAsJson(const Remark& remark) {
-  return JsonWriter::Document(JsonWriter::Layout::kOneLine, [&](JsonWriter& json) {
-    json.String("pass", remark.pass);
-    json.String("kind", RemarkKindName(remark.kind));
-    json.String("name", remark.name);
-    WritePlace(json, remark.place);
-    json.Object("args", [&] {
-      for (const auto& arg : remark.args) WriteRemarkArg(json, arg.first, arg.second);
-    });
-  });
+  const Json json = {{"pass", remark.pass},
+                     {"kind", RemarkKindName(remark.kind)},
+                     {"name", remark.name},
+                     {"place", PlaceJson(remark.place)},
+                     {"args", JsonObject(remark.args, RemarkValueJson)}};
+  return JsonText(json, kOneLine) + "\n";
 }
 
 }  // namespace bbc::core

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "base/json.h"
 #include "fmt/format.h"
 #include "report/diagnostics.h"
-#include "report/json_writer.h"
 #include "report/table.h"
 
 namespace bbc::core {
@@ -29,11 +29,11 @@ std::string WrappedParagraph(std::string_view paragraph) {
   return text;
 }
 
-void WriteCatalogueEntry(JsonWriter& json, const CatalogueEntry& entry) {
-  json.String("name", entry.name);
-  json.String("level", LevelName(entry.level));
-  json.String("summary", entry.summary);
-  json.String("explanation", entry.explanation);
+Json CatalogueEntryJson(const CatalogueEntry& entry) {
+  return {{"name", entry.name},
+          {"level", LevelName(entry.level)},
+          {"summary", entry.summary},
+          {"explanation", entry.explanation}};
 }
 
 }  // namespace
@@ -54,9 +54,7 @@ std::string CatalogueAsText(std::span<const CatalogueEntry> entries) {
 }
 
 std::string CatalogueAsJson(std::span<const CatalogueEntry> entries) {
-  return JsonWriter::Document(JsonWriter::Layout::kIndented, [&](JsonWriter& json) {
-    json.Objects("rules", entries, WriteCatalogueEntry);
-  });
+  return JsonDocument({{"rules", JsonList(entries, CatalogueEntryJson)}});
 }
 
 }  // namespace bbc::core

@@ -33,7 +33,7 @@ struct RoleCensus {
 std::map<Role, RoleCensus> TakeCensus(const Spec& spec, const SlotPlan& plan) {
   std::map<Role, RoleCensus> census;
   for (std::size_t i = 0; i < spec.slots.size(); ++i) {
-    const SlotSpec& binding = spec.slots[i];
+    const Slot& binding = spec.slots[i];
     RoleCensus& role = census[binding.role];
     role.bindings.push_back(static_cast<int>(i));
     (binding.slot_id ? role.by_id[*binding.slot_id] : role.without_id)
@@ -87,7 +87,7 @@ Diagnostic UnknownSlotError(const Compilation& compilation, const UsedSlot& slot
                             const RoleCensus& role) {
   std::vector<std::string> bound;
   for (const int index : role.bindings) {
-    const SlotSpec& binding = compilation.spec.slots[index];
+    const Slot& binding = compilation.spec.slots[index];
     bound.push_back(fmt::format("`{}` has id {}", binding.name, binding.slot_id.value_or(0)));
   }
   const NodeId node = slot.nodes.front();

@@ -36,7 +36,7 @@ TypeSet StorableTypes(const Spec& spec, const Lattice& lattice) {
     if (type && type != kAnyType) types = types | lattice.Leaves(type);
   };
   for (const TypeSpec& type : spec.types) add(type.node.id);
-  for (const SlotSpec& binding : spec.slots) {
+  for (const Slot& binding : spec.slots) {
     for (const auto& [port, id] : binding.storage) add(id);
   }
   return types;
@@ -110,7 +110,7 @@ class SlotRuleMaker {
     const bool is_method = op.domain.starts_with(dialect::kRoleDomainPrefix);
     const bool is_misspelt =
         model_.is_recording() && op.domain.empty() && !IsRecordedBackendOp(model_, op);
-    const bool widened = std::ranges::any_of(compilation_.spec.ops, [&](const OpSpec& entry) {
+    const bool widened = std::ranges::any_of(compilation_.spec.ops, [&](const OpSignature& entry) {
       return entry.name == op.name && DomainOf(entry) == op.domain;
     });
     if ((is_method || is_misspelt) && !widened) return nullptr;
@@ -188,7 +188,7 @@ void AddSlotPorts(Compilation& compilation, const Remarks& remarks) {
   const TypeSet storable = StorableTypes(compilation.spec, lattice);
   std::vector<SharedType>& shared = compilation.problem.shared_types;
   for (std::size_t i = 0; i < compilation.spec.slots.size(); ++i) {
-    const SlotSpec& binding = compilation.spec.slots[i];
+    const Slot& binding = compilation.spec.slots[i];
     compilation.slots.bound[i].first_port = static_cast<int>(shared.size());
     for (const std::string_view port : PortsOf(binding.role)) {
       const auto given = binding.storage.find(std::string(port));

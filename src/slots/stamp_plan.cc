@@ -38,7 +38,7 @@ std::string PassportObstacle(const Compilation& compilation) {
         "its {} and {} slots share the id {}, and the runtime dispatches by id alone",
         RoleName(other->second), RoleName(slot.role), slot.id);
   }
-  for (const SlotSpec& binding : compilation.spec.slots) {
+  for (const Slot& binding : compilation.spec.slots) {
     if (binding.component.empty()) return fmt::format("slot `{}` names no component", binding.name);
   }
   return "";
@@ -55,7 +55,7 @@ void PlanRecordingMetadata(const Compilation& compilation, BodyId root, StampPla
     plan.note = "the artifact has no passport, so the runtime will not install it: " + obstacle;
   }
   for (std::size_t i = 0; i < compilation.spec.slots.size(); ++i) {
-    const SlotSpec& binding = compilation.spec.slots[i];
+    const Slot& binding = compilation.spec.slots[i];
     const std::optional<std::uint32_t>& id = compilation.slots.bound[i].id;
     plan.stamps.metadata.emplace_back(
         fmt::format("{}{}.{}", dialect::kBindingKeyPrefix, compilation.model.bodies[root].name,

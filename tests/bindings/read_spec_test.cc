@@ -40,13 +40,13 @@ TEST(ReadSpec, ReadsEveryKey) {
   EXPECT_EQ(spec.slots[0].slot_id, 1);
   EXPECT_EQ(spec.slots[0].storage.at("vector"), "tensor.q4");
   EXPECT_EQ(spec.slots[0].depends.at("compute"), Role::kBackend);
-  EXPECT_EQ(spec.slots[1].target.value_or(TargetSpec()).max_rank, 0);
+  EXPECT_EQ(spec.slots[1].target.value_or(Target()).max_rank, 0);
   EXPECT_TRUE(spec.dims.at("batch").fixed());
   EXPECT_EQ(spec.dims.at("sequence").max, 512);
   EXPECT_EQ(spec.inputs.at("pixels").type, "tensor.f32");
   EXPECT_EQ(spec.types.at(0).node.wire_hash, UINT64_MAX);
   EXPECT_THAT(spec.ops.at(0).where.at("T"), ElementsAre("packed", "tensor.f16"));
-  EXPECT_FALSE(spec.target.value_or(TargetSpec()).broadcast);
+  EXPECT_FALSE(spec.target.value_or(Target()).broadcast);
   EXPECT_EQ(spec.rules.at("unknown-op"), Level::kOff);
   EXPECT_TRUE(
       checked.lattice.IsSubtype(checked.lattice.Find("tensor.q4"), checked.lattice.Find("packed")));
@@ -73,11 +73,11 @@ TEST(ReadSpec, IgnoresHowTheFileWasSaved) {
 
 TEST(ReadSpec, TakesOtherSpellingsOfOneValue) {
   EXPECT_EQ(Canonical(R"({"dims": {"a": 8.0, "b": "8", "c": " 1 .. 2", "d": null}, "ops": null})"),
-            R"({"dims": {"a": 8, "b": 8, "c": "1..2"}})");
+            R"({"dims":{"a":8,"b":8,"c":"1..2"}})");
   EXPECT_EQ(Canonical(R"({"types": [{"id": "t", "wire_hash": "0x1001"}]})"),
-            R"({"types": [{"id": "t", "wire_hash": 4097}]})");
+            R"({"types":[{"id":"t","wire_hash":4097}]})");
   EXPECT_EQ(Canonical(R"({"dims": {"\u00e9\ud83d\ude00\n\/": 1}})"),
-            "{\"dims\": {\"\u00e9\U0001f600\\n/\": 1}}");
+            R"({"dims":{"\u00e9\ud83d\ude00\n/":1}})");
 }
 
 TEST(ReadSpec, NamesTheCauseOfASyntaxError) {
@@ -188,7 +188,7 @@ TEST(WriteSpec, IsReadBackAsTheSameSpec) {
   EXPECT_EQ(Canonical(text), text);
   EXPECT_EQ(Canonical(WriteIndentedSpec(CheckedSpec(text).spec)), text);
   EXPECT_EQ(WriteSpec({}), "{}");
-  EXPECT_EQ(WriteSpec({.dims = {{"a\xff\"", {}}}}), "{\"dims\": {\"a\\u00ff\\\"\": 0}}");
+  EXPECT_EQ(WriteSpec({.dims = {{"a\xff\"", {}}}}), R"({"dims":{"a\ufffd\"":0}})");
 }
 
 TEST(ReadSpec, ADamagedSpecIsExplainedOrSurvivesWriting) {

@@ -1,8 +1,5 @@
 #include "settings.h"
 
-#include <charconv>
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,19 +17,15 @@ std::pair<std::string_view, std::string_view> SplitAssignment(std::string_view t
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-std::optional<std::int64_t> ParseSize(std::string_view text) {
-  std::int64_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || end != text.data() + text.size() || size < 0) return std::nullopt;
-  return size;
+// A mistake in a flag is wrong usage, where the same one in a spec is an error of the bindings.
+void RefuseMistakes(const Bindings& of_flag) {
+  const std::vector<Diagnostic>& mistakes = of_flag.diagnostics();
+  if (!mistakes.empty()) throw UsageError(mistakes.front().message, mistakes.front().help);
 }
 
 void BindDimFlag(std::string_view flag, Bindings& bindings) {
   const auto [name, sizes] = SplitAssignment(flag);
-  const std::size_t dots = sizes.find("..");
-  const auto min = ParseSize(sizes.substr(0, dots));
-  const auto max = dots == std::string_view::npos ? min : ParseSize(sizes.substr(dots + 2));
-  if (name.empty() || !min || !max) {
+  if (name.empty() || sizes.empty()) {
     throw UsageError(fmt::format("`--dim {}` is not a name with a size", flag),
                      "write `--dim batch=8` or `--dim sequence=1..512`");
   }
@@ -40,11 +33,8 @@ void BindDimFlag(std::string_view flag, Bindings& bindings) {
     throw UsageError(fmt::format("`--dim {}` holds more than one dim", flag),
                      "give each its own --dim");
   }
-  if (*min > *max) {
-    throw UsageError(fmt::format("the range of `--dim {}` is empty", flag),
-                     "put the smaller size first");
-  }
-  bindings.SetDim(name, *min, *max);
+  RefuseMistakes(Bindings().SetDim(name, sizes));
+  bindings.SetDim(name, sizes);
 }
 
 void BindLevelFlag(std::string_view flag, Bindings& bindings) {

@@ -27,7 +27,7 @@ namespace {
 // Visits each node that a target would run, and checks its op.
 class TargetWalk {
  public:
-  TargetWalk(const Compilation& compilation, const TargetSpec& target, std::string label,
+  TargetWalk(const Compilation& compilation, const Target& target, std::string label,
              Findings& findings)
       : compilation_(compilation),
         model_(compilation.model),
@@ -121,7 +121,7 @@ class TargetWalk {
 
   const Compilation& compilation_;
   const Model& model_;
-  const TargetSpec& target_;
+  const Target& target_;
   TargetReport report_;
   ValueLimits values_;
   absl::flat_hash_set<std::string_view> ops_;
@@ -133,9 +133,8 @@ class TargetWalk {
 
 void CheckTargets(const Compilation& compilation, Findings& findings) {
   const Spec& spec = compilation.spec;
-  if (!spec.target && std::ranges::none_of(spec.slots, [](const SlotSpec& slot) {
-        return slot.target.has_value();
-      })) {
+  if (!spec.target &&
+      std::ranges::none_of(spec.slots, [](const Slot& slot) { return slot.target.has_value(); })) {
     return;
   }
   // Shapes are compared only at the sizes at which the model runs.
@@ -149,7 +148,7 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   }
   if (spec.target) TargetWalk(compilation, *spec.target, "this target", findings).CheckModel();
   for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {
-    const SlotSpec& slot = spec.slots[i];
+    const Slot& slot = spec.slots[i];
     if (!slot.target) continue;
     TargetWalk(compilation, *slot.target, fmt::format("the target of `{}`", slot.name), findings)
         .CheckNodes(compilation.slots.bound[i].nodes);

@@ -20,8 +20,7 @@ bool IsInputOfModel(const Model& model, ValueId id) {
 
 }  // namespace
 
-ValueLimits::ValueLimits(const Compilation& compilation, const TargetSpec& target,
-                         TargetReport& report)
+ValueLimits::ValueLimits(const Compilation& compilation, const Target& target, TargetReport& report)
     : model_(compilation.model),
       lattice_(compilation.lattice),
       solution_(compilation.solution),

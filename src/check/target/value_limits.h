@@ -12,7 +12,7 @@ namespace bbc::core {
 // A target's `types`, `max_rank` and `static_shapes`.
 class ValueLimits {
  public:
-  ValueLimits(const Compilation& compilation, const TargetSpec& target, TargetReport& report);
+  ValueLimits(const Compilation& compilation, const Target& target, TargetReport& report);
 
   // A value is checked at the first site that has it.
   void CheckValue(TargetSite site);
@@ -30,7 +30,7 @@ class ValueLimits {
   const Lattice& lattice_;
   const Solution& solution_;
   const Spec& spec_;
-  const TargetSpec& target_;
+  const Target& target_;
   TargetReport& report_;
 
   TypeSet types_;

@@ -20,8 +20,6 @@ namespace {
 
 using core::BindingsState;
 
-static_assert(static_cast<int>(Role::kProtocol) == static_cast<int>(core::Role::kProtocol));
-
 // On failure, errno says why.
 std::optional<std::string> ReadSpecFile(const std::filesystem::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
@@ -36,23 +34,19 @@ std::optional<std::string> ReadSpecFile(const std::filesystem::path& path) {
   return text;
 }
 
-core::TargetSpec TargetSpecOf(const Target& target) {
-  return {.ops = target.ops,
-          .types = target.types,
-          .max_rank = target.max_rank,
-          .static_shapes = target.static_shapes,
-          .broadcast = target.broadcast};
-}
-
-core::SlotSpec SlotSpecOf(const Slot& slot) {
-  core::SlotSpec spec{.name = slot.name,
-                      .role = static_cast<core::Role>(slot.role),
-                      .component = slot.component,
-                      .slot_id = slot.slot_id,
-                      .storage = slot.storage};
-  for (const auto& [name, role] : slot.depends) spec.depends[name] = static_cast<core::Role>(role);
-  if (slot.target) spec.target = TargetSpecOf(*slot.target);
-  return spec;
+// Reports a mistake in `text`, which belongs to the `kind` of that `name`.
+template <typename T>
+void SetParsed(std::map<std::string, T>& entries, std::string_view kind, std::string_view name,
+               std::string_view text, core::Parsed<T> parsed, core::Findings& findings) {
+  if (const auto* error = std::get_if<core::NotationError>(&parsed)) {
+    findings.Report(core::checks::kInvalidSpec,
+                    {.message = fmt::format("{} `{}`: {}", kind, name, error->message),
+                     .excerpt = std::string(text),
+                     .caret = static_cast<int>(error->offset),
+                     .help = error->help});
+  } else {
+    entries[std::string(name)] = std::get<T>(std::move(parsed));
+  }
 }
 
 }  // namespace
@@ -87,6 +81,12 @@ Bindings Bindings::FromJson(std::string_view json, std::string_view name) {
       [&](BindingsState& state) { state.spec = core::ReadSpec(json, name, state.findings); });
 }
 
+const std::vector<Diagnostic>& Bindings::diagnostics() const {
+  static const std::vector<Diagnostic> none;
+  if (out_of_memory_) return core::OutOfMemoryDiagnostics();
+  return state_ ? state_->findings.all() : none;
+}
+
 Bindings& Bindings::SetDim(std::string_view name, std::int64_t size) {
   return SetDim(name, size, size);
 }
@@ -95,23 +95,20 @@ Bindings& Bindings::SetDim(std::string_view name, std::int64_t min, std::int64_t
   return Edit([&](BindingsState& state) { state.spec.dims[std::string(name)] = {min, max}; });
 }
 
+Bindings& Bindings::SetDim(std::string_view name, std::string_view sizes) {
+  return Edit([&](BindingsState& state) {
+    SetParsed(state.spec.dims, "dim", name, sizes, core::ParseDimSizes(sizes), state.findings);
+  });
+}
+
 Bindings& Bindings::SetInput(std::string_view name, std::string_view type) {
   return Edit([&](BindingsState& state) {
-    const core::Parsed<core::InputSpec> parsed = core::ParseInputType(type);
-    if (const auto* error = std::get_if<core::NotationError>(&parsed)) {
-      state.findings.Report(core::checks::kInvalidSpec,
-                            {.message = fmt::format("input `{}`: {}", name, error->message),
-                             .excerpt = std::string(type),
-                             .caret = static_cast<int>(error->offset),
-                             .help = error->help});
-    } else {
-      state.spec.inputs[std::string(name)] = std::get<core::InputSpec>(parsed);
-    }
+    SetParsed(state.spec.inputs, "input", name, type, core::ParseInputType(type), state.findings);
   });
 }
 
 Bindings& Bindings::SetTarget(const Target& target) {
-  return Edit([&](BindingsState& state) { state.spec.target = TargetSpecOf(target); });
+  return Edit([&](BindingsState& state) { state.spec.target = target; });
 }
 
 Bindings& Bindings::SetLevel(std::string_view diagnostic, Level level) {
@@ -126,13 +123,11 @@ Bindings& Bindings::AddType(const Type& type) {
 }
 
 Bindings& Bindings::AddOp(const OpSignature& op) {
-  return Edit([&](BindingsState& state) {
-    state.spec.ops.push_back({op.domain, op.name, op.signature, op.where});
-  });
+  return Edit([&](BindingsState& state) { state.spec.ops.push_back(op); });
 }
 
 Bindings& Bindings::AddSlot(const Slot& slot) {
-  return Edit([&](BindingsState& state) { state.spec.slots.push_back(SlotSpecOf(slot)); });
+  return Edit([&](BindingsState& state) { state.spec.slots.push_back(slot); });
 }
 
 }  // namespace bbc

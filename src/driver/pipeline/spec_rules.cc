@@ -17,7 +17,7 @@ namespace bbc::core {
 namespace {
 
 // ValidateSpec has reported those that it lacks.
-bool HasAllBoundTypes(const OpSpec& op, const Lattice& lattice) {
+bool HasAllBoundTypes(const OpSignature& op, const Lattice& lattice) {
   return std::ranges::all_of(op.where, [&](const auto& bounds) {
     return std::ranges::all_of(
         bounds.second, [&](const std::string& id) { return static_cast<bool>(lattice.Find(id)); });
@@ -25,7 +25,7 @@ bool HasAllBoundTypes(const OpSpec& op, const Lattice& lattice) {
 }
 
 // The excerpt is the signature itself, so the caret is right whatever JSON escapes it has.
-Diagnostic DiagnoseSignature(const Spec& spec, const OpSpec& op, SignatureMistake mistake) {
+Diagnostic DiagnoseSignature(const Spec& spec, const OpSignature& op, SignatureMistake mistake) {
   Place place = PlaceOfValue(spec, op.place, {"signature"});
   if (place.column > 0) place.column += static_cast<int>(mistake.offset) + 1;
   return {.message = fmt::format("in the signature of `{}`: {}", op.name, mistake.message),
@@ -39,20 +39,21 @@ Diagnostic DiagnoseSignature(const Spec& spec, const OpSpec& op, SignatureMistak
 
 void AddSpecRules(const Spec& spec, const Lattice& lattice, RuleRegistry& registry,
                   Findings& findings) {
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<const OpSpec*>> overloads;
-  for (const OpSpec& op : spec.ops) {
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<const OpSignature*>>
+      overloads;
+  for (const OpSignature& op : spec.ops) {
     if (HasAllBoundTypes(op, lattice)) overloads[{DomainOf(op), op.name}].push_back(&op);
   }
   for (const auto& [name, entries] : overloads) {
     std::vector<SignatureText> texts;
     texts.reserve(entries.size());
-    for (const OpSpec* op : entries) {
+    for (const OpSignature* op : entries) {
       texts.push_back({.signature = op->signature, .where = &op->where});
     }
     std::vector<SignatureMistake> mistakes;
     registry.Patch(name.first, name.second, SignaturePatch(texts, lattice, mistakes));
     for (SignatureMistake& mistake : mistakes) {
-      const OpSpec& op = *entries[mistake.entry];
+      const OpSignature& op = *entries[mistake.entry];
       findings.Report(checks::kInvalidSignature, DiagnoseSignature(spec, op, std::move(mistake)));
     }
   }

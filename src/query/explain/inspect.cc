@@ -136,7 +136,7 @@ class UnknownTracer {
 std::vector<SlotUse> SlotUses(const Compilation& compilation) {
   std::vector<SlotUse> uses;
   for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {
-    const SlotSpec& slot = compilation.spec.slots[i];
+    const Slot& slot = compilation.spec.slots[i];
     uses.push_back({.name = slot.name,
                     .role = std::string(RoleName(slot.role)),
                     .component = slot.component,

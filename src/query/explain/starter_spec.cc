@@ -41,7 +41,7 @@ void AddStarterSlots(const Compilation& compilation, Spec& spec) {
   std::map<std::pair<Role, bool>, int> counts;  // By role, in the body and in the bootstrap.
   for (const UsedSlot& used : compilation.slots.used) ++counts[{used.role, used.bootstrap}];
   std::set<std::string> names;
-  for (const SlotSpec& slot : spec.slots) names.insert(slot.name);
+  for (const Slot& slot : spec.slots) names.insert(slot.name);
 
   std::set<std::pair<Role, std::optional<std::uint32_t>>> added;
   for (const UsedSlot& used : compilation.slots.used) {

@@ -29,7 +29,7 @@ using DependencyGraph = std::vector<std::vector<std::size_t>>;
 
 void ReportUnboundSlots(const Compilation& compilation, Findings& findings) {
   absl::flat_hash_set<Role> bound_roles;
-  for (const SlotSpec& binding : compilation.spec.slots) bound_roles.insert(binding.role);
+  for (const Slot& binding : compilation.spec.slots) bound_roles.insert(binding.role);
   for (const UsedSlot& slot : compilation.slots.used) {
     if (bound_roles.contains(slot.role)) continue;
     const std::string_view role = RoleName(slot.role);
@@ -47,12 +47,12 @@ void ReportUnboundSlots(const Compilation& compilation, Findings& findings) {
   }
 }
 
-std::string HelpForDependency(const Spec& spec, const SlotSpec& binding, std::string_view name,
+std::string HelpForDependency(const Spec& spec, const Slot& binding, std::string_view name,
                               Role role) {
   std::string help =
       fmt::format(R"(add a binding with "name": "{}" and "role": "{}")", name, RoleName(role));
   std::vector<std::string_view> names;
-  for (const SlotSpec& other : spec.slots | std::views::take(kMaxSlotsOffered)) {
+  for (const Slot& other : spec.slots | std::views::take(kMaxSlotsOffered)) {
     if (other.role == role && &other != &binding) names.emplace_back(other.name);
   }
   if (names.empty()) return help;
@@ -65,7 +65,7 @@ DependencyGraph ResolveDependencies(const Spec& spec, Findings& findings) {
   for (std::size_t i = 0; i < spec.slots.size(); ++i) by_name.emplace(spec.slots[i].name, i);
   DependencyGraph graph(spec.slots.size());
   for (std::size_t i = 0; i < spec.slots.size(); ++i) {
-    const SlotSpec& binding = spec.slots[i];
+    const Slot& binding = spec.slots[i];
     for (const auto& [name, role] : binding.depends) {
       const std::string need = fmt::format("slot `{}` needs the role {} at slot `{}`", binding.name,
                                            RoleName(role), name);
@@ -77,7 +77,7 @@ DependencyGraph ResolveDependencies(const Spec& spec, Findings& findings) {
         continue;
       }
       graph[i].push_back(found->second);
-      const SlotSpec& other = spec.slots[found->second];
+      const Slot& other = spec.slots[found->second];
       if (other.role == role) continue;
       reporter.Report(checks::kDependencyRoleMismatch, place,
                       fmt::format("{}, whose role is {}", need, RoleName(other.role)),
@@ -143,7 +143,7 @@ void ReportBindingUsage(const Compilation& compilation, const DependencyGraph& g
     for (const std::size_t other : dependencies) is_dependency[other] = true;
   }
   for (std::size_t i = 0; i < graph.size(); ++i) {
-    const SlotSpec& binding = compilation.spec.slots[i];
+    const Slot& binding = compilation.spec.slots[i];
     const std::int64_t nodes = std::ssize(compilation.slots.bound[i].nodes);
     const bool needed = is_dependency[i];
     remarks.Emit(remarks::kSlotUsage, [&] {
@@ -175,7 +175,7 @@ void CheckStampedNames(const Compilation& compilation, Findings& findings) {
          .place = PlaceOf(compilation.model, root),
          .help = "rename the module without dots, and record it again"});
   }
-  for (const SlotSpec& binding : compilation.spec.slots) {
+  for (const Slot& binding : compilation.spec.slots) {
     if (binding.component.find('|') == std::string::npos) continue;
     findings.Report(
         checks::kUnstampableName,

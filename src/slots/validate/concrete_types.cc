@@ -195,7 +195,7 @@ class ConcreteTypeChecker {
   }
 
   OpenExplanation ExplainOpenPorts(int binding) const {
-    const SlotSpec& slot = compilation_.spec.slots[binding];
+    const Slot& slot = compilation_.spec.slots[binding];
     const std::vector<std::string_view> ports = OpenPortsOf(binding);
     const auto given = slot.storage.find(std::string(ports.front()));
     const std::string_view open =

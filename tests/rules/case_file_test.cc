@@ -5,12 +5,13 @@
 //   # elements: y [B, 3]        its known contents
 //   # requires: S <= 136        all requirements must be listed, and so must all
 //   # assumes: B >= 1           assumptions and
-//   # error: shape-mismatch     errors
-//   # warning: unused-input     one of the warnings; `# no-warnings` for none at all
+//   # error: shape-mismatch     errors and
+//   # warning: unused-input     warnings
 //   # says: some words          part of a message, excerpt, note or help
 //
 // `# opset: 11`, `# dim: S=1..512` and `# spec: {...}` set up the run. The header may be left out.
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -18,22 +19,17 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
-#include "bindings/notation.h"
-#include "bindings/read_spec.h"
-#include "bindings/validate_spec.h"
-#include "compilation/compilation.h"
-#include "driver/pipeline/spec_rules.h"
+#include "bbc/compiler.h"
+#include "driver/api/model_state.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "gmock/gmock.h"
-#include "onnx/fallback.h"
-#include "onnx/load.h"
-#include "passes/passes.h"
-#include "rules/builtin.h"
-#include "slots/dialect_rules.h"
 
 namespace bbc::core {
 namespace {
+
+constexpr std::array<std::string_view, 10> kDirectives = {
+    "type", "elements", "requires", "assumes", "error", "warning", "says", "opset", "dim", "spec"};
 
 struct Case {
   std::string name;
@@ -63,6 +59,7 @@ std::vector<Case> ReadCases(const std::filesystem::path& file) {
       for (std::size_t i = 1; i < parts.size(); ++i) {
         const std::pair<std::string, std::string> directive =
             absl::StrSplit(absl::StripAsciiWhitespace(parts[i]), absl::MaxSplits(": ", 1));
+        EXPECT_THAT(kDirectives, ::testing::Contains(directive.first)) << file << ":" << number;
         cases.back().directives[directive.first].push_back(directive.second);
       }
     }
@@ -81,15 +78,20 @@ std::string WithHeader(const Case& test) {
       opset.empty() ? "23" : opset[0], test.model);
 }
 
-Spec SpecOf(const Case& test, Findings& findings) {
+Bindings BindingsOf(const Case& test) {
   const std::vector<std::string> text = test.All("spec");
-  Spec spec = text.empty() ? Spec() : ReadSpec(text[0], "spec.json", findings);
+  Bindings bindings = text.empty() ? Bindings() : Bindings::FromJson(text[0]);
   for (const std::string& dim : test.All("dim")) {
     const std::size_t equals = dim.rfind('=');
-    spec.dims[dim.substr(0, equals)] = std::get<DimSpec>(ParseDimSizes(dim.substr(equals + 1)));
+    bindings.SetDim(dim.substr(0, equals), dim.substr(equals + 1));
   }
-  return spec;
+  return bindings;
 }
+
+// The public API does not give what the solver knows of a value's elements.
+struct OpenedResult : Result {
+  using Result::state;
+};
 
 std::string ElementText(const Element& element) {
   if (const Ratio* ratio = std::get_if<Ratio>(&element)) {
@@ -139,44 +141,33 @@ void ExpectSolution(const Case& test, const Compilation& compilation) {
   }
 }
 
-void ExpectDiagnostics(const Case& test, const Findings& findings) {
+void ExpectDiagnostics(const Case& test, const Result& result) {
   std::map<Level, std::set<std::string>> names;
   std::string said;
-  for (const Diagnostic& each : findings.all()) {
+  for (const Diagnostic& each : result.diagnostics()) {
     names[each.level].insert(each.name);
     said += fmt::format("{}: {} | {} | {} | {}\n", each.name, each.message, each.excerpt,
                         fmt::join(each.notes, " | "), each.help);
     EXPECT_NE(each.help, "") << each.name;
   }
-  const std::vector<std::string> errors = test.All("error");
-  EXPECT_EQ(names[Level::kError], std::set(errors.begin(), errors.end())) << said;
-  EXPECT_THAT(names[Level::kWarning], ::testing::IsSupersetOf(test.All("warning"))) << said;
-  if (test.directives.contains("no-warnings")) {
-    EXPECT_TRUE(names[Level::kWarning].empty()) << said;
+  for (const auto& [directive, level] :
+       {std::pair("error", Level::kError), std::pair("warning", Level::kWarning)}) {
+    const std::vector<std::string> listed = test.All(directive);
+    EXPECT_EQ(names[level], std::set(listed.begin(), listed.end())) << said;
   }
   for (const std::string& words : test.All("says")) EXPECT_THAT(said, HasSubstr(words));
 }
 
 void RunCase(const Case& test) {
   SCOPED_TRACE(test.place + " " + test.name);
-  Findings findings;
-  const Spec spec = SpecOf(test, findings);
-  Lattice lattice;
-  ValidateSpec(spec, lattice, findings);
-  RuleRegistry rules;
-  AddBuiltinRules(rules);
-  AddDialectRules(rules);
-  rules.SetFallback(InferWithLibonnx);
-  AddSpecRules(spec, lattice, rules, findings);
-  const auto model =
-      findings.has_errors() ? nullptr : LoadModelBytes(WithHeader(test), "case.onnxtxt", findings);
-  if (model != nullptr) {
-    Compilation compilation{.model = *model, .spec = spec, .lattice = lattice, .rules = rules};
-    for (const auto pass : {RefineSlots, Propagate, SolveTypes}) pass(compilation, findings, {});
-    Validate(compilation, findings, {});
-    ExpectSolution(test, compilation);
+  const OpenedResult result{
+      Compiler(BindingsOf(test)).CompileBytes(WithHeader(test), "case.onnxtxt")};
+  if (const auto& compilation = result.state()->compilation) {
+    ExpectSolution(test, *compilation);
+  } else {
+    EXPECT_THAT(test.All("type"), ::testing::IsEmpty()) << "the model was not solved";
   }
-  ExpectDiagnostics(test, findings);
+  ExpectDiagnostics(test, result);
 }
 
 std::vector<std::string> CaseFiles() {

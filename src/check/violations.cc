@@ -26,6 +26,16 @@ BoundDims BoundSymbols(const Spec& spec, const Solution& solution) {
   return bound;
 }
 
+// An input dim that is declared as `past + seq` is that sum.
+std::vector<Cond> KeptByCallers(const Solution& solution) {
+  std::vector<Cond> kept;
+  for (const InputDim& dim : solution.input_dims) {
+    const Cond equal = Eq(dim.dim, InputFormula(solution, dim.declared_name));
+    if (equal.node() != nullptr) kept.push_back(equal);
+  }
+  return kept;
+}
+
 Cond AtSizes(Cond condition, const Witness& sizes) {
   return Substitute(condition, [&](SymbolId id) -> std::optional<Dim> {
     const auto size = std::ranges::find(sizes, id, &Witness::value_type::first);
@@ -39,7 +49,7 @@ bool NeverHolds(Cond condition) {
 
 // The ends of the ranges of `symbols`, at which the condition fails whatever its other symbols are.
 std::optional<Witness> FailingCorner(Cond condition, std::span<const SymbolId> symbols,
-                                     const BoundDims& bound, std::span<const Cond> assumed) {
+                                     const BoundDims& bound, std::span<const Cond> kept) {
   if (symbols.size() > kMaxCornerDims) return std::nullopt;
   for (unsigned corner = 0; corner < (1U << symbols.size()); ++corner) {
     Witness sizes;
@@ -48,7 +58,7 @@ std::optional<Witness> FailingCorner(Cond condition, std::span<const SymbolId> s
       sizes.emplace_back(symbols[i], ((corner >> i) & 1U) != 0 ? range.max : range.min);
     }
     const auto fails = [&](Cond each) { return NeverHolds(AtSizes(each, sizes)); };
-    if (fails(condition) && std::ranges::none_of(assumed, fails)) return sizes;
+    if (fails(condition) && std::ranges::none_of(kept, fails)) return sizes;
   }
   return std::nullopt;
 }
@@ -169,10 +179,7 @@ std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution
   for (const auto& [symbol, entry] : bound) {
     ranges[symbol.index()] = {entry->second.min, entry->second.max};
   }
-  // A requirement was derived under the assumptions, and says nothing of sizes outside them.
-  std::vector<Cond> assumed;
-  assumed.reserve(solution.assumptions.size());
-  for (const SizeCondition& each : solution.assumptions) assumed.push_back(each.condition);
+  const std::vector<Cond> kept = KeptByCallers(solution);
 
   const auto is_unbound = [&](SymbolId id) { return !bound.contains(id); };
   std::vector<Violation> violations;
@@ -182,22 +189,32 @@ std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution
     const bool all_bound = std::erase_if(symbols, is_unbound) == 0;
     if (symbols.empty()) continue;
     const std::optional<Witness> sizes =
-        all_bound ? FindCounterexample(needed.condition, assumed, ranges)
-                  : FailingCorner(needed.condition, symbols, bound, assumed);
+        all_bound ? FindCounterexample(needed.condition, kept, ranges)
+                  : FailingCorner(needed.condition, symbols, bound, kept);
     if (!sizes) continue;
     violations.push_back(Describe(requirement.node, needed, *sizes, bound, *solution.env));
   }
   return violations;
 }
 
-bool NeedsAnEmptyInput(const Solution& solution) {
-  return std::ranges::any_of(solution.requirements, [&](const SizeCondition& requirement) {
-    const LearningScope scope(*solution.env);
-    for (const SymbolId symbol : SymbolsOf(requirement.condition)) {
-      solution.env->Learn(Ge(solution.env->SymbolDim(symbol), 1));
+std::optional<Violation> NeedOfAnEmptyInput(const Spec& spec, const Solution& solution) {
+  const BoundDims bound = BoundSymbols(spec, solution);
+  DimEnv& env = *solution.env;
+  const LearningScope scope(env);
+  for (const auto& [condition, node] : solution.requirements) {
+    Violation need{.node = node};
+    std::vector<std::string> names;
+    for (const SymbolId symbol : SymbolsOf(condition)) {
+      if (bound.contains(symbol) && bound.at(symbol)->second.max == 0) continue;
+      env.Learn(Ge(env.SymbolDim(symbol), 1));
+      need.sizes.emplace(env.symbol(symbol).name, 1);
+      names.push_back(fmt::format("`{}`", env.symbol(symbol).name));
     }
-    return Prove(requirement.condition) == Truth::kNo;
-  });
+    if (Prove(condition) != Truth::kNo) continue;
+    need.message = fmt::format("this model fails unless {} is 0", JoinWords(names, "or"));
+    return need;
+  }
+  return std::nullopt;
 }
 
 }  // namespace bbc::core

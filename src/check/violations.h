@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,8 @@ struct Violation {
 // it would hold for empty tensors, as `batch == 3 or sequence == 0` does, is no excuse.
 std::vector<Violation> FindViolations(const Spec& spec, const Solution& solution);
 
-// Whether a requirement holds only if some input dim is 0, which a fixed dim may be to blame for.
-bool NeedsAnEmptyInput(const Solution& solution);
+// The first requirement that holds only if some input dim is 0, unless the user bound that dim to
+// 0. Its help is empty: the node's own is the one to give.
+std::optional<Violation> NeedOfAnEmptyInput(const Spec& spec, const Solution& solution);
 
 }  // namespace bbc::core

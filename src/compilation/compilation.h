@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "bindings/spec.h"
@@ -27,6 +28,11 @@ struct Compilation {
   SlotPlan slots;
   Problem problem;
   Solution solution;
+  std::optional<Solution> unassuming;  // Made with no assumptions, if `solution` needed any.
+
+  // What holds at every size at which the model runs. Its dims are of a DimEnv of its own, in which
+  // the input dims have the same names and ids.
+  const Solution& certain() const { return unassuming ? *unassuming : solution; }
 };
 
 }  // namespace bbc::core

@@ -1,8 +1,8 @@
 #include "diag/findings.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "absl/strings/match.h"
 #include "fmt/format.h"
 
 namespace bbc::core {
@@ -10,22 +10,9 @@ namespace {
 
 constexpr int kMaxNamedRepeats = 4;
 
-const std::string& NameOfPlace(const Place& place, bool by_value) {
-  if (!place.node.empty() && !by_value) return place.node;
+const std::string& NameOfPlace(const Place& place, Subject subject) {
+  if (!place.node.empty() && subject == Subject::kNode) return place.node;
   return place.value.empty() ? place.function : place.value;
-}
-
-void NameRepeat(Diagnostic& first, const Place& repeat) {
-  constexpr std::string_view kLead = "also at ";
-  const bool is_about_value =
-      absl::StrContains(first.message, fmt::format("`{}`", first.place.value));
-  const std::string& name = NameOfPlace(repeat, is_about_value);
-  if (name.empty() || name == NameOfPlace(first.place, is_about_value)) return;
-  if (first.notes.empty() || !first.notes.back().starts_with(kLead)) {
-    first.notes.push_back(fmt::format("{}`{}`", kLead, name));
-  } else {
-    first.notes.back() += fmt::format(", `{}`", name);
-  }
 }
 
 }  // namespace
@@ -37,16 +24,23 @@ void Findings::Report(const Check& check, Diagnostic diagnostic) {
 }
 
 void Findings::ReportOnce(const Check& check, std::string_view cause,
-                          absl::FunctionRef<Diagnostic()> build) {
+                          absl::FunctionRef<Diagnostic()> build, Subject subject) {
   auto& firsts = first_by_cause_[&check];
-  if (const auto first = firsts.find(cause); first != firsts.end()) {
-    if (diagnostics_[first->second].count++ <= kMaxNamedRepeats) {
-      NameRepeat(diagnostics_[first->second], build().place);
-    }
+  const auto found = firsts.find(cause);
+  if (found == firsts.end()) {
+    Report(check, build());
+    firsts.emplace(cause, First{.index = diagnostics_.size() - 1});
     return;
   }
-  Report(check, build());
-  firsts.emplace(cause, diagnostics_.size() - 1);
+  if (diagnostics_[found->second.index].count++ > kMaxNamedRepeats) return;
+  const std::string name = NameOfPlace(build().place, subject);
+  Diagnostic& first = diagnostics_[found->second.index];
+  if (name.empty() || name == NameOfPlace(first.place, subject)) return;
+  if (std::exchange(found->second.names_repeats, true)) {
+    first.notes.back() += fmt::format(", `{}`", name);
+  } else {
+    first.notes.push_back(fmt::format("also at `{}`", name));
+  }
 }
 
 void Findings::Append(Findings other) {

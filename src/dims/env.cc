@@ -18,6 +18,7 @@ SymbolId DimEnv::FindSymbol(std::string_view name) const { return arena_->FindSy
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the condition leads to arena_.
 void DimEnv::Learn(Cond condition) { LearnCondition(condition); }
+Effort& DimEnv::effort() { return arena_->effort(); }
 void DimEnv::Push() { arena_->knowledge().Push(); }
 void DimEnv::Pop() { arena_->knowledge().Pop(); }
 

@@ -25,6 +25,7 @@ struct Symbol {
 };
 
 class DimArena;
+class Effort;
 
 // Owns the expressions of one compilation and what is known about their symbols. One thread only.
 class DimEnv {
@@ -48,6 +49,8 @@ class DimEnv {
   // What is learned after Push is forgotten at the matching Pop. Expressions stay valid.
   void Push();
   void Pop();
+
+  Effort& effort();
 
   // Reads what ToString writes. Nothing if it is malformed or names a symbol that does not exist.
   std::optional<Dim> ParseDim(std::string_view text);

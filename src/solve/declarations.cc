@@ -4,6 +4,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "diag/checks/solve.h"
 #include "diag/remark_names.h"
 #include "fmt/format.h"
@@ -13,12 +14,6 @@
 
 namespace bbc::core {
 namespace {
-
-// Exporters write these for a size that they do not name: two of them need not be equal.
-bool IsAnonymous(std::string_view name) {
-  name = absl::StripAsciiWhitespace(name);
-  return name.empty() || name == "?" || name == "*" || name == "-1" || name == "None";
-}
 
 // Makes the symbols of the inputs' dims: one for each name, and one for each anonymous dim.
 class InputDimMaker {
@@ -31,7 +26,8 @@ class InputDimMaker {
     for (const DeclaredDim& dim : dims) {
       const bool plain = std::ranges::all_of(
           dim.name, [](char each) { return absl::ascii_isalnum(each) || each == '_'; });
-      if (plain && !IsAnonymous(dim.name) && !solver_.problem.renamed_dims.contains(dim.name)) {
+      if (plain && !IsPlaceholderDim(dim.name) &&
+          !solver_.problem.renamed_dims.contains(dim.name)) {
         SymbolFor(dim.name);
       }
     }
@@ -39,7 +35,7 @@ class InputDimMaker {
 
   Dim Make(const DeclaredDim& declared, ValueId input, int axis) {
     if (declared.size && *declared.size >= 0) return *declared.size;
-    const bool anonymous = IsAnonymous(declared.name);
+    const bool anonymous = IsPlaceholderDim(declared.name);
     Entry unshared;
     if (anonymous) {
       unshared.symbol = NewSymbol(fmt::format("{}_dim{}", solver_.model.values[input].name, axis));
@@ -56,6 +52,9 @@ class InputDimMaker {
       if (fixed != solver_.problem.fixed_dims.end()) made.dim = fixed->second;
     }
     entry.dim = made.dim;
+    if (const auto size = made.dim.constant()) {
+      solver_.solution.fixed_symbols.emplace(SymbolsOf(entry.symbol).front(), *size);
+    }
     solver_.solution.input_dims.push_back(std::move(made));
     return entry.dim;
   }
@@ -119,19 +118,13 @@ TypeSet TypesOfInput(const Solver& solver, ValueId input) {
 // A declared size is taken only if it is a number or a formula of the inputs' sizes.
 Dim AdoptDim(Solver& solver, const DeclaredDim& declared) {
   if (declared.size) return *declared.size >= 0 ? Dim(*declared.size) : Dim();
-  if (IsAnonymous(declared.name)) return {};
+  if (IsPlaceholderDim(declared.name)) return {};
   if (const auto fixed = solver.problem.fixed_dims.find(declared.name);
       fixed != solver.problem.fixed_dims.end()) {
     return fixed->second;
   }
-  DimEnv& env = *solver.solution.env;
-  const Dim formula = env.ParseDim(declared.name).value_or(Dim());
-  if (StageOf(formula) > DimStage::kInput || formula.constant().value_or(0) < 0) return {};
-  return Substitute(formula, [&](SymbolId id) -> std::optional<Dim> {
-    const auto fixed = solver.problem.fixed_dims.find(env.symbol(id).name);
-    if (fixed == solver.problem.fixed_dims.end()) return std::nullopt;
-    return fixed->second;
-  });
+  const Dim formula = InputFormula(solver.solution, declared.name);
+  return formula.constant().value_or(0) < 0 ? Dim() : formula;
 }
 
 void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
@@ -139,29 +132,50 @@ void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
   const Form form = frame[id].fact->form;
   const std::string derived = form.Around(solver.lattice.Describe(solver.TypesOf(frame, id)));
   const std::string declared = value.declared->form.Around(NameOf(value.declared->element));
-  solver.findings.ReportOnce(checks::kDeclaredTypeMismatch, derived + " " + declared, [&] {
-    std::string message =
-        fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
-    std::string help =
-        fmt::format("declare it as {} or, if {} is meant, correct where its type comes from",
-                    derived, declared);
-    if (!value.producer) {
-      return Diagnostic{.message = std::move(message),
-                        .place = PlaceOf(solver.model, id),
-                        .help = std::move(help)};
-    }
-    Diagnostic diagnostic = DiagnosticAt(
-        solver.model, value.producer, std::move(message), std::move(help), [&](ValueId operand) {
-          return DescribeType(solver.lattice, solver.TypesOf(frame, operand), *frame[operand].fact);
-        });
-    diagnostic.place.value = value.name;
-    const Failure::Side side{.value = id, .type = frame[id].type};
-    if (form.plain()) diagnostic.notes = TraceTypes(solver, frame, {&side, 1});
-    return diagnostic;
-  });
+  solver.findings.ReportOnce(
+      checks::kDeclaredTypeMismatch, derived + " " + declared,
+      [&] {
+        std::string message =
+            fmt::format("`{}` is declared as {}, but it is {}", value.name, declared, derived);
+        std::string help =
+            fmt::format("declare it as {} or, if {} is meant, correct where its type comes from",
+                        derived, declared);
+        if (!value.producer) {
+          return Diagnostic{.message = std::move(message),
+                            .place = PlaceOf(solver.model, id),
+                            .help = std::move(help)};
+        }
+        Diagnostic diagnostic =
+            DiagnosticAt(solver.model, value.producer, std::move(message), std::move(help),
+                         [&](ValueId operand) {
+                           return DescribeType(solver.lattice, solver.TypesOf(frame, operand),
+                                               *frame[operand].fact);
+                         });
+        diagnostic.place.value = value.name;
+        const Failure::Side side{.value = id, .type = frame[id].type};
+        if (form.plain()) diagnostic.notes = TraceTypes(solver, frame, {&side, 1});
+        return diagnostic;
+      },
+      Subject::kValue);
 }
 
 }  // namespace
+
+bool IsPlaceholderDim(std::string_view name) {
+  name = absl::StripAsciiWhitespace(name);
+  return std::ranges::all_of(name, absl::ascii_ispunct) || name == "-1" ||
+         absl::EqualsIgnoreCase(name, "None") || absl::EqualsIgnoreCase(name, "null");
+}
+
+Dim InputFormula(const Solution& solution, std::string_view name) {
+  const Dim formula = solution.env->ParseDim(name).value_or(Dim());
+  if (StageOf(formula) != DimStage::kInput) return {};
+  return Substitute(formula, [&](SymbolId id) -> std::optional<Dim> {
+    const auto fixed = solution.fixed_symbols.find(id);
+    if (fixed == solution.fixed_symbols.end()) return std::nullopt;
+    return fixed->second;
+  });
+}
 
 TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types) {
   TypeSet custom;

@@ -6,6 +6,10 @@
 // Where the solver takes the file's word for a type, and where it checks it.
 namespace bbc::core {
 
+// Exporters and people write `?`, `-1`, `None` or `null` for a size that they do not name: two of
+// them need not be equal.
+bool IsPlaceholderDim(std::string_view name);
+
 TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types);
 // A leaf below `tensor` that is none of ONNX's element types. A model holds it in one of those.
 bool IsCustomTensor(const Lattice& lattice, TypeId type);

@@ -22,6 +22,8 @@ struct Failure {
     TypeVar type;
   };
   std::vector<Side> sides;
+  // The sizes at fault, to be traced likewise. Without any, whole shapes are.
+  std::vector<Dim> sizes;
 };
 
 }  // namespace bbc::core

@@ -25,6 +25,9 @@ struct InputOverride {
   bool replaces_shape = false;  // It does more than name dims, so declared shapes are stale.
 };
 
+// Which sizes a rule may assume away.
+enum class Assuming : std::uint8_t { kNothing, kNonEmptyInputs, kAnything };
+
 // What the earlier passes hand the solver, beside the model.
 struct Problem {
   std::vector<SharedType> shared_types;
@@ -43,8 +46,7 @@ struct Problem {
   std::map<ValueId, InputOverride> inputs;
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;
-  // Whether an assumption may rule out more than empty inputs.
-  bool may_narrow = true;
+  Assuming assuming = Assuming::kAnything;
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.
   std::set<std::string, std::less<>> renamed_dims;
 };

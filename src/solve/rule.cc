@@ -122,8 +122,9 @@ void RuleContext::Require(Cond condition, absl::FunctionRef<Failure()> explain) 
 
 bool RuleContext::Assume(Cond condition) {
   if (condition.is_true()) return true;
+  if (solver_.problem.assuming == Assuming::kNothing) return Prove(condition) == Truth::kYes;
   const bool narrows = !HoldsUnlessEmpty(*solver_.solution.env, condition);
-  if (narrows && !solver_.problem.may_narrow) return false;
+  if (narrows && solver_.problem.assuming != Assuming::kAnything) return false;
   if (!solver_.scopes.Assume(condition, node_id_)) return false;
   solver_.solution.narrowed |= narrows;
   return true;

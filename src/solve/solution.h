@@ -51,8 +51,11 @@ struct Solution {
   IdVector<ValueId, SolvedValue> values;
   IdVector<ValueId, TypeOrigin> type_origins;
   std::vector<InputDim> input_dims;
-  std::vector<SizeCondition> requirements;
+  std::map<SymbolId, std::int64_t> fixed_symbols;  // Those of the input dims that are numbers.
+  std::vector<SizeCondition> requirements;         // They hold outside the assumptions too.
   std::vector<SizeCondition> assumptions;
+  // The requirements as they read where the assumptions hold. Empty without assumptions.
+  std::vector<SizeCondition> assumed_requirements;
   bool narrowed = false;  // Some assumption rules out more than empty inputs.
 
   std::vector<TypeId> shared_types;  // As Problem::shared_types.
@@ -63,6 +66,10 @@ struct Solution {
   std::set<GraphId> unfit_branches;    // Those of an If that could not run at these shapes.
   std::set<OpId> unknown_ops;
 };
+
+// A declared dim name, read as a formula of the input dims with the fixed ones filled in. Unknown
+// if it is none.
+Dim InputFormula(const Solution& solution, std::string_view name);
 
 // "f32[batch, 3]"
 std::string DescribeValue(const Lattice& lattice, const Solution& solution, ValueId value);

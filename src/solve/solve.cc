@@ -82,15 +82,6 @@ void SolveUncalledFunctions(Solver& solver) {
   }
 }
 
-void RemarkOnConditions(const Model& model, const Remarks& remarks, const RemarkName& name,
-                        const std::vector<SizeCondition>& conditions) {
-  for (const SizeCondition& each : conditions) {
-    remarks.Emit(name, [&] {
-      return RemarkBody{PlaceOf(model, each.node), {{"condition", ToString(each.condition)}}};
-    });
-  }
-}
-
 }  // namespace
 
 std::vector<BodyId> EntryPoints(const Model& model) {
@@ -124,10 +115,18 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
   SolveUnseenCalls(solver);
   DropUnfitBranches(solver);
   SolveUncalledFunctions(solver);
-  Solution solution = CollectSolution(solver);
-  RemarkOnConditions(model, remarks, remarks::kRequirement, solution.requirements);
-  RemarkOnConditions(model, remarks, remarks::kAssumption, solution.assumptions);
-  return solution;
+  return CollectSolution(solver);
+}
+
+void RemarkOnConditions(const Model& model, const Solution& solution, const Remarks& remarks) {
+  for (const auto& [name, conditions] : {std::pair(&remarks::kRequirement, &solution.requirements),
+                                         {&remarks::kAssumption, &solution.assumptions}}) {
+    for (const SizeCondition& each : *conditions) {
+      remarks.Emit(*name, [&] {
+        return RemarkBody{PlaceOf(model, each.node), {{"condition", ToString(each.condition)}}};
+      });
+    }
+  }
 }
 
 }  // namespace bbc::core

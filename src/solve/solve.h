@@ -18,6 +18,8 @@ struct SolveInput {
 
 Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remarks);
 
+void RemarkOnConditions(const Model& model, const Solution& solution, const Remarks& remarks);
+
 // The bodies that a runtime starts: the main graph or, in a recording, what nothing calls.
 std::vector<BodyId> EntryPoints(const Model& model);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dims/dim.h"
+#include "dims/effort.h"
 #include "dims/env.h"
 #include "dims/prove/linear.h"
 #include "dims/prove/premises.h"
@@ -45,6 +46,17 @@ TEST_F(EffortTest, AFactOutlivesTheSymbolThatItWasLearnedAbout) {
   Learn("T == P + S");
   EXPECT_EQ(FactsUsedFor(C("H <= W")).size(), 1);
   EXPECT_TRUE(C("S <= H").is_true());
+}
+
+TEST_F(EffortTest, ASpentBudgetLeavesConditionsUndecided) {
+  Learn("S <= T");
+  Learn("T <= P");
+  env_.effort().Spend(Effort::kMost);
+  const Cond chained = C("S <= P");
+  EXPECT_EQ(Prove(chained), Truth::kUnknown);
+  EXPECT_TRUE(C("S + 1 >= 1").is_true());
+  env_.effort().Grant(Effort::kMost);
+  EXPECT_TRUE(C("S <= P + 1").is_true());
 }
 
 TEST(EliminationTest, GivesUpWhenItsEffortIsSpent) {

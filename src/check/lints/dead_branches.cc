@@ -1,17 +1,15 @@
 #include <algorithm>
 #include <string_view>
-#include <vector>
 
 #include "check/lints/lints.h"
 #include "compilation/typed_diagnostic.h"
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "ir/walk_back.h"
 
 namespace bbc::core {
 namespace {
-
-constexpr std::size_t kMaxConditionSources = 64;
 
 // Exporters write `x.squeeze(axis)` as an If on the axis's size, whatever they know of that size.
 bool IsConditionalSqueeze(const Model& model, const Node& owner) {
@@ -29,20 +27,14 @@ bool IsConditionalSqueeze(const Model& model, const Node& owner) {
 
 // Exporters know the shapes of inputs, and cannot fold a test of any other shape.
 bool TestsInnerShape(const Model& model, const Node& owner) {
-  std::vector<ValueId> sources(owner.inputs.begin(), owner.inputs.end());
-  for (std::size_t i = 0; i < std::min(sources.size(), kMaxConditionSources); ++i) {
-    if (!sources[i]) continue;
-    const Value& value = model.values[sources[i]];
-    if (!value.producer) continue;
-    const Node& node = model.nodes[value.producer];
-    const std::string_view op = model.ops[node.op].name;
-    if ((op == "Shape" || op == "Size") && !node.inputs.empty() && node.inputs[0]) {
-      const Value& measured = model.values[node.inputs[0]];
-      if (measured.producer || model.graphs[measured.graph].body != model.main) return true;
-    }
-    sources.insert(sources.end(), node.inputs.begin(), node.inputs.end());
-  }
-  return false;
+  const auto visit = [&](ValueId value) {
+    const ValueId id = MeasuredBy(model, value);
+    if (!id) return WalkStep::kOn;
+    const Value& measured = model.values[id];
+    const bool inner = measured.producer || model.graphs[measured.graph].body != model.main;
+    return inner ? WalkStep::kFound : WalkStep::kPrune;
+  };
+  return WalkBack(model, owner.inputs, visit) == WalkEnd::kFound;
 }
 
 }  // namespace
@@ -55,10 +47,8 @@ void LintDeadBranches(const Compilation& compilation, Findings& findings) {
       !compilation.fixed_earlier.empty()) {
     return;
   }
-  // Nor is one that only an assumption rules out.
-  if (!compilation.solution.assumptions.empty()) return;
   const Model& model = compilation.model;
-  for (const GraphId id : compilation.solution.dead_branches) {
+  for (const GraphId id : compilation.certain().dead_branches) {
     const Graph& branch = model.graphs[id];
     const Node& owner = model.nodes[branch.owner];
     if (IsConditionalSqueeze(model, owner) || TestsInnerShape(model, owner)) continue;

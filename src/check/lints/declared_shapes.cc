@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "check/lints/lints.h"
 #include "compilation/bind_inputs.h"
@@ -17,17 +16,14 @@
 #include "diag/checks/lints.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
+#include "ir/walk_back.h"
+#include "solve/declarations.h"
 
 namespace bbc::core {
 namespace {
 
 // A search costs far more than a proof, and one finding is enough to warn.
 constexpr int kMaxWitnessSearches = 32;
-
-// Exporters write "?", "-1" or "None" for any size at all.
-bool IsPlaceholderDimName(std::string_view name) {
-  return name == "None" || std::ranges::none_of(name, absl::ascii_isalpha);
-}
 
 std::string DeclaredShapeText(std::span<const DeclaredDim> shape) {
   const auto append = [](std::string* text, const DeclaredDim& dim) {
@@ -48,7 +44,8 @@ class DeclaredShapeLinter {
         solution_(compilation.solution),
         findings_(findings),
         scope_(*solution_.env) {
-    for (const auto* conditions : {&solution_.requirements, &solution_.assumptions}) {
+    for (const auto* conditions :
+         {&solution_.requirements, &solution_.assumptions, &solution_.assumed_requirements}) {
       for (const SizeCondition& known : *conditions) {
         given_.push_back(known.condition);
         solution_.env->Learn(known.condition);
@@ -81,7 +78,7 @@ class DeclaredShapeLinter {
       if (dim.size) {
         is_false =
             *dim.size >= 0 && (at_top || shape[axis].constant()) && Differ(*dim.size, shape[axis]);
-      } else if (at_top && !IsPlaceholderDimName(dim.name)) {
+      } else if (at_top && !IsPlaceholderDim(dim.name)) {
         CheckName(id, axis, dim.name, shape[axis]);
       }
     }
@@ -99,36 +96,81 @@ class DeclaredShapeLinter {
     if (StageOf(size) == DimStage::kUnknown) return;
     auto found = meanings_.find(name);
     if (found == meanings_.end()) {
-      const Dim formula = solution_.env->ParseDim(name).value_or(Dim());
-      const bool is_formula = StageOf(formula) == DimStage::kInput;
-      found = meanings_.emplace(name, is_formula ? Meaning{formula} : Meaning{size, value}).first;
+      const Dim formula = FormulaOf(name);
+      found =
+          meanings_.emplace(name, formula.known() ? Meaning{formula} : Meaning{size, value}).first;
     }
     const Meaning meaning = found->second;
     if (!Differ(meaning.size, size)) return;
-    findings_.ReportOnce(checks::kFalseDimName, name, [&] {
-      Diagnostic diagnostic = TypedDiagnosticAt(
-          compilation_, value,
-          fmt::format("axis {} of `{}` is declared `{}`, but its size is {}", axis,
-                      model_.values[value].name, name, size),
-          "give this axis a name of its own, or ship the artifact of `bbc compile`, which does");
-      if (meaning.first) {
-        diagnostic.notes.push_back(fmt::format(
-            "in `{}`, `{}` stands for {}", model_.values[meaning.first].name, name,
-            ToString(meaning.size) == name ? "the input's own size" : ToString(meaning.size)));
-      }
-      return diagnostic;
+    // An input's dim may be named `past + seq`, and then the name stands for that sum as well.
+    if (const Dim formula = FormulaOf(name); formula.known() && !Differ(formula, size)) return;
+    findings_.ReportOnce(
+        checks::kFalseDimName, name, [&] { return FalseName(value, axis, name, meaning); },
+        Subject::kValue);
+  }
+
+  Dim FormulaOf(std::string_view name) {
+    const auto [entry, added] = formulas_.try_emplace(name);
+    if (added) entry->second = InputFormula(solution_, name);
+    return entry->second;
+  }
+
+  Diagnostic FalseName(ValueId value, int axis, std::string_view name,
+                       const Meaning& meaning) const {
+    const Dim size = solution_.values[value].fact->shape[axis];
+    Diagnostic diagnostic = TypedDiagnosticAt(
+        compilation_, value,
+        fmt::format("axis {} of `{}` is declared `{}`, but its size is {}", axis,
+                    model_.values[value].name, name, size),
+        "give this axis a name of its own, or ship the artifact of `bbc compile`, which does");
+    if (meaning.first) {
+      diagnostic.notes.push_back(fmt::format(
+          "in `{}`, `{}` stands for {}", model_.values[meaning.first].name, name,
+          ToString(meaning.size) == name ? "the input's own size" : ToString(meaning.size)));
+    }
+    // The name may be right, and the model wrong.
+    if (const NodeId fixer = meaning.size.constant() ? NodeId() : FixerOf(value, size)) {
+      diagnostic.notes.push_back(fmt::format("{} fixes this size at {}, whatever `{}` is",
+                                             NameNode(model_, fixer), size, name));
+      diagnostic.help =
+          "if the export baked in an example's size, keep it symbolic and export again; if the "
+          "size is meant, declare it";
+    }
+    return diagnostic;
+  }
+
+  // The nearest node before `value` that gives a constant size which none of its data has.
+  NodeId FixerOf(ValueId value, Dim size) const {
+    if (!size.constant()) return {};
+    const auto has_size = [&](ValueId each) {
+      if (!each) return false;
+      const Fact& fact = *solution_.values[each].fact;
+      return !fact.stored && fact.contents.elements.empty() &&
+             std::ranges::count(fact.shape.dims(), size) > 0;
+    };
+    NodeId fixer = model_.values[value].producer;
+    WalkBack(model_, {&value, 1}, [&](ValueId each) {
+      const NodeId producer = model_.values[each].producer;
+      if (!producer || !has_size(each)) return WalkStep::kPrune;
+      fixer = producer;
+      return std::ranges::any_of(model_.nodes[producer].inputs, has_size) ? WalkStep::kOn
+                                                                          : WalkStep::kFound;
     });
+    return fixer;
   }
 
   void ReportShape(ValueId value, std::span<const DeclaredDim> declared, const Shape& shape) {
-    findings_.ReportOnce(checks::kFalseShape, "", [&] {
-      return TypedDiagnosticAt(
-          compilation_, value,
-          fmt::format("`{}` is declared {}, but its shape is {}", model_.values[value].name,
-                      DeclaredShapeText(declared), shape),
-          "correct or remove the declaration, or ship the artifact of `bbc compile`, "
-          "which has the derived shapes");
-    });
+    findings_.ReportOnce(
+        checks::kFalseShape, "",
+        [&] {
+          return TypedDiagnosticAt(
+              compilation_, value,
+              fmt::format("`{}` is declared {}, but its shape is {}", model_.values[value].name,
+                          DeclaredShapeText(declared), shape),
+              "correct or remove the declaration, or ship the artifact of `bbc compile`, "
+              "which has the derived shapes");
+        },
+        Subject::kValue);
   }
 
   bool Differ(Dim a, Dim b) {
@@ -169,6 +211,7 @@ class DeclaredShapeLinter {
   const LearningScope scope_;
   std::vector<Cond> given_;
   absl::flat_hash_map<std::string_view, Meaning> meanings_;
+  absl::flat_hash_map<std::string_view, Dim> formulas_;
   absl::flat_hash_map<std::pair<Dim, Dim>, bool> differ_;
   int searches_ = 0;
 };

@@ -128,10 +128,6 @@ Diagnostic OneSizeWarning(const Compilation& compilation, const InputDim& dim,
       fmt::format("if the export baked in an example's size, keep it symbolic and export again; "
                   "if {} is all you need, pass --dim {}={}",
                   fixed.size, dim.name, fixed.size));
-  if (fixed.size == 0) {
-    warning.help =
-        "it fails whenever that axis holds data: correct the sizes that the node is given";
-  }
   if (condition != Eq(dim.dim, fixed.size)) {
     warning.notes.push_back(fmt::format("the node requires `{}`", condition));
   }

@@ -7,8 +7,10 @@
 namespace bbc::core {
 
 bool FailsAtBoundSizes(const Findings& findings) {
-  return std::ranges::count(findings.all(), checks::kRequirementViolated.name, &Diagnostic::name) >
-         0;
+  return std::ranges::any_of(findings.all(), [](const Diagnostic& each) {
+    return each.name == checks::kRequirementViolated.name ||
+           each.name == checks::kRunsOnlyWhenEmpty.name;
+  });
 }
 
 }  // namespace bbc::core

@@ -98,9 +98,15 @@ inline constexpr Check kDeclaredTypeMismatch{
     "Cast, or the reverse, is the usual cause. Correct the node or the declaration."};
 
 inline constexpr Check kAnalysisCutShort{
-    "analysis-cut-short", Level::kWarning, "Calls or loops took more work than bbc allows.",
-    "Functions called with very many different shapes, or deeply nested loops, can take "
-    "exponential time. Past the limit their results are left unknown."};
+    "analysis-cut-short", Level::kWarning, "Calls, loops or proofs took more work than bbc allows.",
+    "Functions called with very many different shapes, deeply nested loops and broadcasts of many "
+    "unrelated dims can take exponential time. Past the limit, results are left unknown and "
+    "conditions undecided."};
+
+inline constexpr Check kRunsOnlyWhenEmpty{
+    "runs-only-when-empty", Level::kError, "The model fails unless an input is empty.",
+    "A node needs an input dim to be 0. The notes show how it fails when that dim is 1. If empty "
+    "inputs are meant, bind the dim to 0."};
 
 inline constexpr std::array kSolveChecks = {&kWrongArity,
                                             &kUnknownAttribute,
@@ -118,6 +124,7 @@ inline constexpr std::array kSolveChecks = {&kWrongArity,
                                             &kNoMatchingSignature,
                                             &kRuleFailed,
                                             &kRequirementViolated,
+                                            &kRunsOnlyWhenEmpty,
                                             &kBranchAlwaysFails,
                                             &kUnknownOp,
                                             &kNoSuchOp,

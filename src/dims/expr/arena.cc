@@ -10,6 +10,9 @@
 namespace bbc::core {
 namespace {
 
+// Normalising one operation costs about as much as visiting this many atoms.
+constexpr int kStepsPerOperation = 16;
+
 Outline OutlineOfTerms(std::span<const Term> terms) {
   Outline outline;
   for (const Term& term : terms) {
@@ -121,6 +124,7 @@ Dim DimArena::Memoize(DimOperation operation, Dim a, Dim b,
   const std::tuple key(operation, a, b);
   const auto found = dim_memo_.find(key);
   if (found != dim_memo_.end() && found->second.epoch == epoch()) return found->second.value;
+  effort_.Spend(kStepsPerOperation);
   const Dim result = compute(Simplify(a), Simplify(b));
   dim_memo_[key] = {epoch(), result};
   return result;
@@ -130,6 +134,7 @@ Cond DimArena::Memoize(CondKind kind, Dim a, Dim b, absl::FunctionRef<Cond(Dim, 
   const std::tuple key(kind, a, b);
   const auto found = cond_memo_.find(key);
   if (found != cond_memo_.end() && found->second.epoch == epoch()) return found->second.value;
+  effort_.Spend(kStepsPerOperation);
   const Cond result = compute(Simplify(a), Simplify(b));
   cond_memo_[key] = {epoch(), result};
   return result;

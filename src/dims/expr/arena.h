@@ -13,6 +13,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/hash/hash.h"
 #include "dims/dim.h"
+#include "dims/effort.h"
 #include "dims/env.h"
 #include "dims/expr/knowledge.h"
 #include "dims/expr/node.h"
@@ -69,6 +70,7 @@ class DimArena {
   Cond InternCondition(CondNode condition);
 
   Knowledge& knowledge() { return knowledge_; }
+  Effort& effort() { return effort_; }
   Epoch epoch() const { return knowledge_.epoch(); }
 
   // `compute` is given the operands simplified, and is not called again until the epoch changes.
@@ -94,6 +96,7 @@ class DimArena {
   NodeInterner<CondNode> conditions_;
 
   Knowledge knowledge_;
+  Effort effort_;
   absl::flat_hash_map<std::tuple<DimOperation, Dim, Dim>, Cached<Dim>> dim_memo_;
   absl::flat_hash_map<std::tuple<CondKind, Dim, Dim>, Cached<Cond>> cond_memo_;
 };

@@ -59,6 +59,7 @@ class Learner {
 
   // After `B >= 1`, the fact `S <= T or B == 0` says that `S <= T`.
   void DropExcludedCases(SymbolId symbol) {
+    if (arena_.effort().spent()) return;
     for (const CondNode* fact : knowledge_.FactsAbout(symbol)) {
       if (fact->kind != CondKind::kOr || !fact->outline.several_symbols) continue;
       const Cond rest = RebuildCondition(*fact);

@@ -29,6 +29,7 @@ bool Lists(const std::vector<const T*>& list, const T* item) {
 }
 
 bool MentionsSymbol(const CondNode& condition, absl::FunctionRef<bool(const Atom&)> matches) {
+  condition.arena->effort().Spend(condition.outline.size);
   bool found = false;
   ForEachAtom(condition, [&](const Atom& atom) { found = found || (atom.id && matches(atom)); });
   return found;
@@ -100,12 +101,14 @@ class Sampler {
       }
     }
     return std::ranges::all_of(premises_.facts, [&](const CondNode* fact) {
+      arena.effort().Spend(fact->outline.size);
       return Evaluate(Cond(fact), values) == true;
     });
   }
 
   // Tells whether both outcomes have now been seen.
   bool Try() {
+    condition_.arena->effort().Spend(condition_.outline.size + std::ssize(values_));
     const auto values = [this](SymbolId id) { return ValueOf(id); };
     if (const std::optional<bool> holds = Evaluate(Cond(&condition_), values)) {
       bool& seen = *holds ? outcomes_.can_hold : outcomes_.can_fail;
@@ -147,10 +150,12 @@ Premises PremisesOf(const CondNode& condition) {
       }
     }
   }
-  std::erase_if(choices, [&](const CondNode* choice) {
-    return !BearsOn(*choice, premises.symbols) || IsSuperseded(*choice);
-  });
-  choices.resize(std::min(choices.size(), kMaxPremiseChoices));
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < choices.size() && kept < kMaxPremiseChoices; ++i) {
+    if (BearsOn(*choices[i], premises.symbols) && !IsSuperseded(*choices[i]))
+      choices[kept++] = choices[i];
+  }
+  choices.resize(kept);
   for (const CondNode* choice : choices) {
     premises.facts.push_back(choice);
     ForEachAtom(*choice, add_symbol);

@@ -18,6 +18,8 @@ namespace {
 
 // Rows read or derived in all the cases of one proof.
 constexpr int kMaxProofEffort = 3000;
+constexpr std::int64_t kStepsPerRow = 4;
+constexpr std::int64_t kStepsPerConstraint = 16;
 
 // All constraints hold, and one case of each choice.
 struct ProofCase {
@@ -182,6 +184,8 @@ class CaseSplitter {
  public:
   explicit CaseSplitter(std::size_t width) : width_(width) {}
 
+  int rows_used() const { return kMaxProofEffort - effort_; }
+
   // Whether `added` contradicts the cases entered so far. Choices before `next` have been made.
   bool Contradicts(const ProofCase& added, std::size_t next) {
     if (--effort_ <= 0) return false;
@@ -210,7 +214,11 @@ class CaseSplitter {
 
 bool Refute(const CondNode& condition, bool holds, std::span<const CondNode* const> facts) {
   const ProofBuilder builder(condition, holds, facts);
-  return CaseSplitter(builder.width()).Contradicts(builder.root(), 0);
+  CaseSplitter splitter(builder.width());
+  const bool refuted = splitter.Contradicts(builder.root(), 0);
+  condition.arena->effort().Spend((kStepsPerConstraint * std::ssize(builder.root().constraints)) +
+                                  (kStepsPerRow * splitter.rows_used()));
+  return refuted;
 }
 
 }  // namespace bbc::core

@@ -11,6 +11,7 @@ namespace bbc::core {
 namespace {
 
 constexpr int kMaxRunsPerResidue = 48;
+constexpr std::int64_t kStepsPerPiece = 2;
 constexpr Wide kEndless = Wide{1} << 100;
 
 // A value, and how it changes with each step.
@@ -31,6 +32,7 @@ class PieceEvaluator {
   // Nothing on a division by zero.
   std::optional<bool> Holds(const CondNode& condition) {
     if (condition.is_comparison()) {
+      condition.arena->effort().Spend(kStepsPerPiece * condition.outline.size);
       divided_by_zero_ = false;
       const LinearPiece left = OfDim(condition.left_dim());
       KeepOrder(left, {.value = condition.right});
@@ -181,6 +183,7 @@ Sweep SweepCondition(const CondNode& condition, const SweepLine& line) {
 }
 
 Sweep SweepSoleSymbol(const CondNode& condition, bool stop_when_mixed) {
+  if (condition.arena->effort().spent()) return {};
   const Atom& symbol = *condition.outline.symbol;
   CondParts given;
   std::int64_t period = condition.outline.period;

@@ -11,6 +11,7 @@
 #include "fmt/ranges.h"
 #include "ir/locate.h"
 #include "query/explain/lineage.h"
+#include "solve/explain/type_origin.h"
 
 namespace bbc::core {
 namespace {
@@ -139,18 +140,9 @@ std::vector<std::string> ResultReasons(const Compilation& compilation, ValueId v
 std::string TypeReason(const Compilation& compilation, ValueId value) {
   const Model& model = compilation.model;
   const TypeOrigin& origin = compilation.solution.type_origins[value];
-  std::string source;
-  if (origin.shared >= 0) {
-    source = compilation.solution.shared_origins[origin.shared];
-  } else if (origin.node) {
-    const bool is_operand = origin.value && model.values[origin.value].producer != origin.node;
-    if (origin.value == value && !is_operand) return "";
-    source = (is_operand ? "a use by " : "") + NameNode(model, origin.node);
-  } else if (origin.value && origin.value != value) {
-    const Value& first = model.values[origin.value];
-    source = first.producer ? fmt::format("the declaration of `{}`", first.name)
-                            : fmt::format("`{}`, {}", first.name, SourceKind(model, first));
-  }
+  const bool is_own = origin.shared < 0 && origin.value == value &&
+                      (!origin.node || origin.node == model.values[value].producer);
+  const std::string source = is_own ? "" : NameTypeOrigin(model, compilation.solution, origin);
   return source.empty() ? "" : "its type comes from " + source;
 }
 

@@ -75,12 +75,8 @@ void IfRule(RuleContext& context) {
   if (!then_graph || !else_graph) return;
   RequireRegionArity(context, then_graph, 0, context.output_count());
   RequireRegionArity(context, else_graph, 0, context.output_count());
-  context.Require(Eq(context.InputShape(0).ElementCount(), 1), [&] {
-    return Failure{
-        &checks::kShapeMismatch,
-        fmt::format("the condition has shape {}, and must have one element", context.InputShape(0)),
-        "reduce it to one element, or use Where to choose element by element"};
-  });
+  RequireOneElement(context, 0, "the condition",
+                    "reduce it to one element, or use Where to choose element by element");
 
   const Cond condition = TruthOf(context, context.Input(0));
   const Cond opposite = Not(condition);
@@ -95,6 +91,8 @@ void IfRule(RuleContext& context) {
 
   const bool both_fail = then_region.fails() && else_region.fails();
   if (StageOf(condition) > DimStage::kInput && !then_region.scope.dead && !else_region.scope.dead) {
+    AssumeOfRegion(context, then_region, condition);
+    AssumeOfRegion(context, else_region, opposite);
     RequireOfEitherBranch(context, then_region, else_region);
   }
   RequireOfRegion(context, then_region, both_fail ? Cond(true) : condition);

@@ -6,6 +6,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/builtin.h"
+#include "rules/operands.h"
 
 namespace bbc::core {
 
@@ -13,6 +14,7 @@ void AddFlowRules(RuleRegistry& registry) {
   registry.MarkValuePreserving("", "Identity");
   AddBranchRules(registry);
   AddLoopRules(registry);
+  AddScanRules(registry);
   AddSequenceRules(registry);
   AddOptionalRules(registry);
 }
@@ -22,6 +24,31 @@ Cond TruthOf(const RuleContext& context, const Fact& fact) {
   const Cond* truth =
       contents.elements.size() == 1 ? std::get_if<Cond>(contents.elements.data()) : nullptr;
   return truth != nullptr ? *truth : Cond();
+}
+
+void RequireOneElement(RuleContext& context, int input, std::string_view what,
+                       std::string_view help) {
+  const Shape& shape = context.InputShape(input);
+  context.Require(Eq(shape.ElementCount(), 1), [&] {
+    return Failure{&checks::kShapeMismatch,
+                   fmt::format("{} has shape {}, and must have one element", what, shape),
+                   std::string(help)};
+  });
+}
+
+void RequireTensorResult(const Fact& result, int index) {
+  if (!result.form.known() || result.form.plain()) return;
+  RuleContext::Fail(checks::kTypeNotAllowed,
+                    fmt::format("output {} of the body is {}, and only tensors can be collected",
+                                index, result.form.Around("tensor")),
+                    "have the body give a tensor there");
+}
+
+Shape WithAxis(const Shape& shape, std::int64_t axis, Dim size, std::string_view what) {
+  if (!shape.ranked()) return {};
+  Dims dims = shape.dims();
+  dims.insert(dims.begin() + NormalizeAxis(axis, shape.rank() + 1, what), size);
+  return dims;
 }
 
 void RequireRegionArity(const RuleContext& context, GraphId graph, int inputs, int outputs) {

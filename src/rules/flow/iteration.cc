@@ -24,10 +24,16 @@ const Fact* WithVaryingSizes(RuleContext& context, const Fact* invariant) {
 
 }  // namespace
 
+Region ProbeBody(RuleContext& context, const IterationPlan& plan,
+                 std::span<const Operand> arguments, Cond guard) {
+  return SolveRegion(context, plan.body, arguments,
+                     {.guard = guard, .scratch = true, .probing = true, .repeats_from = plan.mark});
+}
+
 Iteration::Iteration(RuleContext& context, IterationPlan plan)
     : context_(context), plan_(std::move(plan)) {
   for (const Operand& initial : plan_.state) invariant_.push_back(initial.fact);
-  for (int round = 0; !plan_.state.empty(); ++round) {
+  for (int round = 0; !plan_.state.empty() && !plan_.state_keeps_shape; ++round) {
     if (round == kMaxWidenings || OverBudget(context_)) {
       std::ranges::fill(invariant_, context_.Intern({.form = Form::Unknown()}));
       break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "solve/engine/regions.h"
@@ -16,7 +17,13 @@ struct IterationPlan {
   std::vector<Operand> state;
   std::vector<Operand> after;
   int first_state_result = 0;
+  bool state_keeps_shape = false;  // As in a Scan, whose rule then requires it.
 };
+
+// The body, solved for one iteration with these very arguments. What holds of any iteration may
+// hide that this one fails. It must come before the Iteration, whose facts are the ones to keep.
+Region ProbeBody(RuleContext& context, const IterationPlan& plan,
+                 std::span<const Operand> arguments, Cond guard);
 
 // The body, solved for any iteration.
 class Iteration {

@@ -10,20 +10,6 @@
 namespace bbc::core {
 namespace {
 
-Shape WithAxis(const Shape& shape, std::int64_t axis, Dim size, std::string_view what) {
-  if (!shape.ranked()) return {};
-  Dims dims = shape.dims();
-  dims.insert(dims.begin() + NormalizeAxis(axis, shape.rank() + 1, what), size);
-  return dims;
-}
-
-Shape WithoutAxis(const Shape& shape, std::int64_t axis, std::string_view what) {
-  if (!shape.ranked()) return {};
-  Dims dims = shape.dims();
-  dims.erase(dims.begin() + NormalizeAxis(axis, shape.rank(), what));
-  return dims;
-}
-
 // The counter or the condition of a Loop. Runtimes pass a scalar or a list of one, as declared.
 Operand LoopControl(RuleContext& context, ValueId formal, ElementType type, Element value) {
   const DeclaredType* declared = context.model().values[formal].declared;
@@ -58,6 +44,54 @@ Dim TripCount(RuleContext& context, Dim limit, Cond starts, Cond goes_on) {
   return context.DataDependent("trips", least, most);
 }
 
+struct Trip {
+  Cond guard;  // When it is made.
+  Region region;
+};
+
+// The first two trips, as far as input sizes decide that they are made.
+std::vector<Trip> ProbeFirstTrips(RuleContext& context, const IterationPlan& plan, Dim limit) {
+  std::vector<Trip> trips;
+  std::vector<Operand> arguments = plan.before;
+  arguments.insert(arguments.end(), plan.state.begin(), plan.state.end());
+  const ValueId counter = context.model().graphs[plan.body].inputs[0];
+  Cond guard = plan.guard;
+  for (std::int64_t index = 0; index < 2; ++index) {
+    if (guard.is_false() || StageOf(guard) > DimStage::kInput || IsQuiet(context) ||
+        OverBudget(context))
+      break;
+    arguments[0] = LoopControl(context, counter, ElementType::kI64, Dim(index));
+    const Region& region =
+        trips.emplace_back(Trip{guard, ProbeBody(context, plan, arguments, guard)}).region;
+    if (region.fails() || region.scope.dead) break;
+    for (std::size_t i = 0; i < plan.state.size(); ++i)
+      arguments[i + 2].fact = region.results[i + 1].fact;
+    guard = And(guard, TruthOf(context, *region.results[0].fact));
+    if (context.Has(In(0))) guard = And(guard, Ge(limit, 2));
+  }
+  return trips;
+}
+
+void RequireOfTrips(RuleContext& context, std::vector<Trip>& trips, int carried) {
+  for (Trip& trip : trips) RequireOfRegion(context, trip.region, trip.guard);
+  if (trips.size() < 2 || trips[1].region.fails() || trips[1].region.scope.dead) return;
+  for (int i = carried; i < context.output_count(); ++i) {
+    const Shape& first = trips[0].region.results[i + 1].fact->shape;
+    const Shape& second = trips[1].region.results[i + 1].fact->shape;
+    // ONNX Runtime compares no more than their numbers of elements.
+    const Cond equal = Eq(first.ElementCount(), second.ElementCount());
+    if (first == second || (StageOf(equal) > DimStage::kInput && !equal.is_false())) continue;
+    context.Require(Or(Not(trips[1].guard), equal), [&] {
+      return Failure{
+          &checks::kShapeMismatch,
+          fmt::format(
+              "output {} stacks results of the shape {} in the first trip and {} in the second", i,
+              first, second),
+          "give every trip's result one shape, or collect them in a carried sequence"};
+    });
+  }
+}
+
 void LoopRule(RuleContext& context) {
   const GraphId body = RegionOf(context, "body");
   if (!body) return;
@@ -66,6 +100,9 @@ void LoopRule(RuleContext& context) {
   const auto results = static_cast<int>(context.model().graphs[body].outputs.size());
   RequireCount(context, "output", context.output_count(), carried, std::max(results - 1, carried));
   RequireRegionArity(context, body, carried + 2, context.output_count() + 1);
+
+  RequireOneElement(context, 0, "the trip count", "give the number of trips as a scalar");
+  RequireOneElement(context, 1, "the condition", "reduce it to one element");
 
   const Dim limit = InputScalar(context, 0);
   const Cond starts = context.Has(In(1)) ? TruthOf(context, context.Input(1)) : Cond(true);
@@ -76,6 +113,7 @@ void LoopRule(RuleContext& context) {
   plan.before = {LoopControl(context, formals[0], ElementType::kI64, counter),
                  LoopControl(context, formals[1], ElementType::kBool, Cond(true))};
   for (int i = 0; i < carried; ++i) plan.state.push_back(context.OperandAt(In(i + 2)));
+  std::vector<Trip> first_trips = ProbeFirstTrips(context, plan, limit);
   Iteration iteration(context, std::move(plan));
   Region& region = iteration.region();
   if (!EquateTypes(context, region.results[0].type, NewType(context, ElementType::kBool))) {
@@ -85,6 +123,7 @@ void LoopRule(RuleContext& context) {
 
   const Cond goes_on = TruthOf(context, *region.results[0].fact);
   RequireOfRegion(context, region, guard);
+  if (!region.fails()) RequireOfTrips(context, first_trips, carried);
   if (!region.scope.dead && !region.fails() && counter.node() != nullptr) {
     RequireAtCounter(context, region, guard, counter, 0);
     if (goes_on.is_true()) RequireAtCounter(context, region, guard, counter, limit - 1);
@@ -95,129 +134,14 @@ void LoopRule(RuleContext& context) {
     if (i < carried) {
       context.SetOutput(i, iteration.FinalState(i, trips));
     } else {
+      RequireTensorResult(*region.results[i + 1].fact, i + 1);
       context.SetShape(i, WithAxis(iteration.StackedShape(i + 1, trips), 0, trips, "axis"));
     }
   }
 }
 
-// Runtimes refuse a Scan whose body declares other shapes than it is handed.
-void RequireDeclaredShape(const RuleContext& context, ValueId formal, const Shape& handed) {
-  const Value& value = context.model().values[formal];
-  if (value.declared == nullptr || !handed.ranked()) return;
-  const std::optional<std::span<const DeclaredDim>> declared = value.declared->shape;
-  if (!declared) return;
-  bool fits = std::cmp_equal(declared->size(), handed.rank());
-  Dims sizes;
-  for (const DeclaredDim& dim : *declared) {
-    const Dim actual = handed[static_cast<std::int64_t>(sizes.size())];
-    sizes.push_back(dim.size.value_or(-1) >= 0 ? Dim(dim.size.value_or(0)) : Dim());
-    fits &= !sizes.back().known() || !actual.constant() || actual == sizes.back();
-  }
-  if (fits) return;
-  RuleContext::Fail(checks::kShapeMismatch,
-                    fmt::format("the body declares `{}` as {}, but it is handed {}", value.name,
-                                Shape(sizes), handed),
-                    fmt::format("declare `{}` as {}, or leave its shape out", value.name, handed));
-}
-
-std::int64_t AxisAt(const RuleContext& context, std::string_view name, int index, int count) {
-  const std::optional<std::span<const std::int64_t>> axes = context.IntList(name);
-  if (!axes) return 0;
-  if (std::cmp_equal(axes->size(), count)) return (*axes)[index];
-  RuleContext::Fail(checks::kInvalidAttribute,
-                    fmt::format("`{}` has {} entries, for {} values", name, axes->size(), count),
-                    "give one axis for each scanned value");
-}
-
-void ScanRule(RuleContext& context) {
-  const GraphId body = RegionOf(context, "body");
-  if (!body) return;
-  // Opset 8 has the sequence lengths first, and a batch axis on every value.
-  const bool batched = context.opset() == 8;
-  const int first = batched ? 1 : 0;
-  const int operands = context.input_count() - first;
-  const std::int64_t wanted = CountAttribute(context, "num_scan_inputs");
-  if (wanted > operands || operands - wanted > context.output_count()) {
-    RuleContext::Fail(checks::kInvalidAttribute,
-                      fmt::format("`num_scan_inputs` is {}, for {} operands and {} outputs", wanted,
-                                  operands, context.output_count()),
-                      "count the operands that are scanned; each of the others needs an output");
-  }
-  const auto scanned = static_cast<int>(wanted);
-  const int carried = operands - scanned;
-  RequireRegionArity(context, body, operands, context.output_count());
-
-  Dim batch;
-  Dim length;
-  IterationPlan plan{.body = body};
-  for (int i = 0; i < operands; ++i) {
-    Shape shape = context.InputShape(first + i);
-    if (batched) {
-      batch = RequireEqual(context, batch, shape[0], "the batch sizes");
-      shape = WithoutAxis(shape, 0, "the batch axis");
-    }
-    if (i >= carried) {
-      const std::int64_t axis = AxisAt(context, "scan_input_axes", i - carried, scanned);
-      length = RequireEqual(context, length, shape[axis], "the lengths of the scanned inputs");
-      shape = WithoutAxis(shape, axis, "scan_input_axes");
-    }
-    RequireDeclaredShape(context, context.model().graphs[body].inputs[i], shape);
-    (i < carried ? plan.state : plan.after)
-        .push_back({context.OperandAt(In(first + i)).type, context.Intern({.shape = shape})});
-  }
-  const Cond guard = batched ? Cond() : Ge(length, 1);
-  plan.guard = guard;
-  plan.mark = SymbolMark(context);
-  Iteration iteration(context, std::move(plan));
-  RequireOfRegion(context, iteration.region(), guard);
-
-  const int stacked = context.output_count() - carried;
-  for (int i = 0; i < context.output_count(); ++i) {
-    context.Equate(Out(i), iteration.region().results[i].type);
-    const Shape shape = i < carried
-                            ? iteration.FinalState(i, length).shape
-                            : WithAxis(iteration.StackedShape(i, length),
-                                       AxisAt(context, "scan_output_axes", i - carried, stacked),
-                                       length, "scan_output_axes");
-    context.SetShape(i, batched ? WithAxis(shape, 0, batch, "axis") : shape);
-  }
-}
-
-void SequenceMapRule(RuleContext& context) {
-  const GraphId body = RegionOf(context, "body");
-  if (!body) return;
-  RequireRegionArity(context, body, context.input_count(), context.output_count());
-  Dim length;
-  IterationPlan plan{.body = body};
-  for (int i = 0; i < context.input_count(); ++i) {
-    Operand operand = context.OperandAt(In(i));
-    if (operand.fact->form.outermost() == Container::kSequence) {
-      length = RequireEqual(context, length, operand.fact->length, "the lengths of the sequences");
-      operand.fact = context.Intern({.shape = operand.fact->shape});
-    }
-    plan.before.push_back(operand);
-  }
-  const Cond guard = Ge(length, 1);
-  const std::size_t mark = SymbolMark(context);
-  plan.guard = guard;
-  plan.mark = mark;
-  Iteration iteration(context, std::move(plan));
-  RequireOfRegion(context, iteration.region(), guard);
-  for (int i = 0; i < context.output_count(); ++i) {
-    const Operand result = iteration.region().results[i];
-    context.Equate(Out(i), result.type);
-    context.SetOutput(i, {.shape = ForgetFrom(context, result.fact, mark)->shape,
-                          .form = Form().Inside(Container::kSequence),
-                          .length = length});
-  }
-}
-
 }  // namespace
 
-void AddLoopRules(RuleRegistry& registry) {
-  registry.Add("", {"Loop"}, LoopRule);
-  registry.Add("", {"Scan"}, ScanRule);
-  registry.Add("", {"SequenceMap"}, SequenceMapRule);
-}
+void AddLoopRules(RuleRegistry& registry) { registry.Add("", {"Loop"}, LoopRule); }
 
 }  // namespace bbc::core

@@ -24,14 +24,30 @@ void OptionalRule(RuleContext& context) {
   context.SetOutput(0, {.form = type.form.Inside(Container::kOptional)});
 }
 
+bool IsEmptyOptional(RuleContext& context) {
+  const NodeId producer = context.ProducerOf(0);
+  if (!producer) return false;
+  const Op& op = context.model().OpOf(producer);
+  const std::span<const ValueId> inputs = context.model().nodes[producer].inputs;
+  return op.domain.empty() && op.name == "Optional" && (inputs.empty() || !inputs[0]);
+}
+
 void OptionalGetElementRule(RuleContext& context) {
   context.Equate(In(0), Out(0));
+  if (IsEmptyOptional(context)) {
+    RuleContext::Fail(checks::kInvalidOperand, "the optional is empty",
+                      "give it a value, or guard this node with OptionalHasElement");
+  }
   Fact fact = context.Input(0);
   if (fact.form.outermost() == Container::kOptional) fact.form = fact.form.Inner();
   context.SetOutput(0, std::move(fact));
 }
 
-void OptionalHasElementRule(RuleContext& context) { context.SetShape(0, Shape::Scalar()); }
+void OptionalHasElementRule(RuleContext& context) {
+  Fact fact{.shape = Shape::Scalar()};
+  if (IsEmptyOptional(context)) fact.contents.elements = {Cond(false)};
+  context.SetOutput(0, std::move(fact));
+}
 
 }  // namespace
 

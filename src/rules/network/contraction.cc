@@ -21,7 +21,8 @@ void RequireInnerDims(RuleContext& context, const Shape& a, const Shape& b) {
                                           a, b, columns, rows),
                    .help =
                        "check whether an operand needs a transpose, or a weight comes from "
-                       "another configuration of the model"};
+                       "another configuration of the model",
+                   .sizes = {columns, rows}};
   });
 }
 

@@ -56,7 +56,8 @@ void RequireInputChannels(RuleContext& context, Dim channels, Dim per_group, std
             groups == 1 ? "" : fmt::format(" ({} in each of {} groups)", per_group, groups)),
         .help =
             "check the weight and `group`, and that the input has its channels on the axis "
-            "that the op expects"};
+            "that the op expects",
+        .sizes = {channels, per_group, per_group * groups}};
   });
 }
 

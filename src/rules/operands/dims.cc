@@ -17,8 +17,10 @@ Dim BroadcastOrFail(RuleContext& context, Dim a, Dim b, absl::FunctionRef<std::s
     return other.known() && Prove(Ne(other, 1)) == Truth::kYes ? other : Dim();
   }
   context.Require(CanBroadcast(a, b), [&] {
-    return Failure{&checks::kBroadcastMismatch, what(),
-                   "make the two sizes equal, or one of them 1"};
+    return Failure{.check = &checks::kBroadcastMismatch,
+                   .message = what(),
+                   .help = "make the two sizes equal, or one of them 1",
+                   .sizes = {a, b}};
   });
   return Broadcast(Simplify(a), Simplify(b));
 }
@@ -36,8 +38,10 @@ Dim RequireEqual(RuleContext& context, Dim a, Dim b, std::string_view what) {
   if (a == b || !b.known()) return a;
   if (!a.known()) return b;
   context.Require(Eq(a, b), [&] {
-    return Failure{&checks::kShapeMismatch, fmt::format("{} differ: {} and {}", what, a, b),
-                   "make the two sizes equal, by changing one of them where it comes from"};
+    return Failure{.check = &checks::kShapeMismatch,
+                   .message = fmt::format("{} differ: {} and {}", what, a, b),
+                   .help = "make the two sizes equal, by changing one of them where it comes from",
+                   .sizes = {a, b}};
   });
   a = Simplify(a);
   b = Simplify(b);
@@ -48,7 +52,8 @@ void RequireAtLeast(RuleContext& context, Dim value, Dim least, std::string_view
   context.Require(Ge(value, least), [&] {
     return Failure{.check = &checks::kInvalidOperand,
                    .message = fmt::format("{} must be at least {}, but is {}", what, least, value),
-                   .help = fmt::format("raise {} to {} or more", what, least)};
+                   .help = fmt::format("raise {} to {} or more", what, least),
+                   .sizes = {value, least}};
   });
 }
 
@@ -58,8 +63,9 @@ Dim SplitEvenly(RuleContext& context, Dim size, Dim parts, std::string_view what
     return Failure{
         .check = &checks::kShapeMismatch,
         .message = fmt::format("cannot split {} ({}) evenly into {} {}", what, size, parts, unit),
-        .help = fmt::format("make {} a multiple of {}, or correct the number of {}", what, parts,
-                            unit)};
+        .help =
+            fmt::format("make {} a multiple of {}, or correct the number of {}", what, parts, unit),
+        .sizes = {size}};
   });
   return FloorDiv(size, parts);
 }
@@ -82,9 +88,11 @@ Shape RequireSameShape(RuleContext& context, const Shape& a, const Shape& b,
   Dims dims;
   for (int axis = 0; axis < a.rank(); ++axis) {
     context.Require(Eq(a[axis], b[axis]), [&] {
-      return Failure{&checks::kShapeMismatch,
-                     fmt::format("{} must have one shape, but have {} and {}", what, a, b),
-                     "they are not broadcast here: add an Expand, or correct the shapes"};
+      return Failure{
+          .check = &checks::kShapeMismatch,
+          .message = fmt::format("{} must have one shape, but have {} and {}", what, a, b),
+          .help = "they are not broadcast here: add an Expand, or correct the shapes",
+          .sizes = {a[axis], b[axis]}};
     });
     dims.push_back(Simplify(StageOf(b[axis]) < StageOf(a[axis]) ? b[axis] : a[axis]));
   }
@@ -104,11 +112,12 @@ Dim SharedSizeOfJoined(RuleContext& context, std::span<const Shape* const> shape
     if (!size.known() || size == shared || is_passed_over(*shapes[i])) continue;
     context.Require(Eq(shared, size), [&] {
       return Failure{
-          &checks::kShapeMismatch,
-          fmt::format("axis {0} differs: {1} {2} has {3}, and {1} {4} has {5}", axis, noun, source,
-                      shared, i, size),
-          fmt::format("only the joined axis may differ: pad or crop one {}, or correct `axis`",
-                      noun)};
+          .check = &checks::kShapeMismatch,
+          .message = fmt::format("axis {0} differs: {1} {2} has {3}, and {1} {4} has {5}", axis,
+                                 noun, source, shared, i, size),
+          .help = fmt::format(
+              "only the joined axis may differ: pad or crop one {}, or correct `axis`", noun),
+          .sizes = {shared, size}};
     });
     if (!shared.known() || StageOf(size) < StageOf(shared)) {
       shared = size;

@@ -8,14 +8,12 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "ir/walk_back.h"
 #include "rules/operands/dims.h"
 #include "rules/operands/shapes.h"
 
 namespace bbc::core {
 namespace {
-
-// Arithmetic on sizes is shorter than this; a longer chain runs through the network itself.
-constexpr std::size_t kLongestSizeChain = 128;
 
 bool IsRandom(std::string_view op) {
   return op.starts_with("Random") || op == "Bernoulli" || op == "Multinomial";
@@ -23,20 +21,15 @@ bool IsRandom(std::string_view op) {
 
 // Whether the elements of an input or of a random tensor reach `value`, and not only their shapes.
 bool ComesFromData(const Model& model, ValueId value) {
-  std::vector<ValueId> sources = {value};
-  for (std::size_t next = 0; next < sources.size(); ++next) {
-    const Value& source = model.values[sources[next]];
-    if (source.kind == ValueKind::kInput) return true;
-    if (!source.producer) continue;
-    const std::string_view op = model.OpOf(source.producer).name;
-    if (IsRandom(op)) return true;
-    if (op == "Shape" || op == "Size") continue;
-    for (const ValueId input : model.nodes[source.producer].inputs) {
-      if (sources.size() > kLongestSizeChain) return true;
-      if (input && std::ranges::find(sources, input) == sources.end()) sources.push_back(input);
+  const auto visit = [&](ValueId id) {
+    const Value& source = model.values[id];
+    if (source.kind == ValueKind::kInput ||
+        (source.producer && IsRandom(model.OpOf(source.producer).name))) {
+      return WalkStep::kFound;
     }
-  }
-  return false;
+    return MeasuredBy(model, id) ? WalkStep::kPrune : WalkStep::kOn;
+  };
+  return WalkBack(model, {&value, 1}, visit) != WalkEnd::kNotFound;
 }
 
 // The input's elements one by one, if their number is known and small. Some may be unknown.

@@ -20,9 +20,11 @@ void RequireRoomFor(RuleContext& context, Dim index, Dim needed, const Shape& us
     if (!Proven(Le(needed, count))) condition = Or(condition, Eq(count, 0));
   }
   context.Require(condition, [&] {
-    return Failure{&checks::kIndexOutOfRange,
-                   fmt::format("index {} is outside axis {}, which has size {}", index, axis, size),
-                   fmt::format("enlarge the table, or keep the indices below {}", size)};
+    return Failure{
+        .check = &checks::kIndexOutOfRange,
+        .message = fmt::format("index {} is outside axis {}, which has size {}", index, axis, size),
+        .help = fmt::format("enlarge the table, or keep the indices below {}", size),
+        .sizes = {size}};
   });
 }
 

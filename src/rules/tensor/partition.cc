@@ -86,9 +86,11 @@ Dims ListedParts(RuleContext& context, const ListOperand& list, Dim size) {
     total = total + parts[i];
   }
   context.Require(Eq(total, size), [&] {
-    return Failure{&checks::kShapeMismatch,
-                   fmt::format("the parts add up to {}, but the axis has size {}", total, size),
-                   "correct `split` so that it covers the whole axis"};
+    return Failure{
+        .check = &checks::kShapeMismatch,
+        .message = fmt::format("the parts add up to {}, but the axis has size {}", total, size),
+        .help = "correct `split` so that it covers the whole axis",
+        .sizes = {size}};
   });
   return parts;
 }

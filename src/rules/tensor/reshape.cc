@@ -219,10 +219,12 @@ Shape WithoutAxes(RuleContext& context, const Shape& input, const Ints& axes) {
     const int axis = NormalizeAxis(written, input.rank());
     removed[axis] = true;
     context.Require(Eq(input[axis], 1), [&] {
-      return Failure{&checks::kShapeMismatch,
-                     fmt::format("axis {} has size {}, and only a size of 1 can be squeezed", axis,
+      return Failure{
+          .check = &checks::kShapeMismatch,
+          .message = fmt::format("axis {} has size {}, and only a size of 1 can be squeezed", axis,
                                  input[axis]),
-                     "correct the axis, or pick one element of it with Gather"};
+          .help = "correct the axis, or pick one element of it with Gather",
+          .sizes = {input[axis]}};
     });
   }
   Dims dims;

@@ -73,7 +73,8 @@ void Calls::Solve(RuleContext& context) {
     solver.Remark(remarks::kCallReused, context.node_id(),
                   [&] { return RemarkArgs{{"function", std::string(context.op().name)}}; });
     Return(context, known->second);
-  } else if (solver.OverBudget(context.node_id())) {
+  } else if (!solver.budget.allows_call()) {
+    solver.ReportCutShort(context.node_id());
     SolveForAnyCall(solver, callee, /*dead=*/false);
   } else {
     const Instance instance = Instantiate(context, signature);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "solve/engine/conditions.h"
 
 namespace bbc::core {
 namespace {
@@ -62,20 +63,6 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
   }
 }
 
-// Those on input sizes. Each was plain when it was met, but later ones may imply or shorten it.
-std::vector<SizeCondition> Tidied(DimEnv& env, std::vector<SizeCondition> all) {
-  std::erase_if(
-      all, [](const SizeCondition& each) { return StageOf(each.condition) > DimStage::kInput; });
-  std::vector<Cond> conditions;
-  conditions.reserve(all.size());
-  for (const SizeCondition& each : all) conditions.push_back(each.condition);
-  std::vector<SizeCondition> tidied;
-  for (const auto& [source, condition] : PlainestTogether(env, conditions)) {
-    tidied.push_back({condition, all[source].node});
-  }
-  return tidied;
-}
-
 }  // namespace
 
 Solution CollectSolution(Solver& solver) {
@@ -83,6 +70,7 @@ Solution CollectSolution(Solver& solver) {
   Solution& solution = solver.solution;
   solution.values = IdVector<ValueId, SolvedValue>(model.values.size());
   solution.type_origins = IdVector<ValueId, TypeOrigin>(model.values.size());
+  solution.env->effort().Grant(Budget::kStepsPerStage);
   FactFinisher finish(solver);
   for (const Frame& frame : solver.frames) {
     if (!frame.scratch) CollectFrame(solver, frame, finish);
@@ -97,9 +85,7 @@ Solution CollectSolution(Solver& solver) {
     const Solver::BranchUse use = solver.branches[graph];
     if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
   }
-  const Scope outermost = solver.scopes.Leave();
-  solution.requirements = Tidied(*solution.env, outermost.requirements);
-  solution.assumptions = Tidied(*solution.env, outermost.assumptions);
+  StateConditions(solver.scopes.Leave(), solution);
   return std::move(solution);
 }
 

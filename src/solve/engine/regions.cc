@@ -73,6 +73,7 @@ Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand>
     Scope& scope = solver.scopes.Enter(options.guard);
     scope.quiet |= options.scratch;
     scope.scratch |= options.scratch;
+    scope.probing = options.probing;
   }
   if (!outer_dead && !solver.scopes.current().scratch) {
     Solver::BranchUse& use = solver.branches[graph];
@@ -105,20 +106,21 @@ void SolveOpaqueRegions(RuleContext& context) {
   }
 }
 
+void AssumeOfRegion(RuleContext& context, const Region& region, Cond guard) {
+  if (region.scope.dead) return;
+  for (const auto& [condition, node] : region.scope.assumptions) {
+    const Cond guarded = IsAboutInputs(guard) ? Or(Not(guard), condition) : Cond();
+    context.solver().scopes.Inherit(guarded.known() ? guarded : condition, node);
+  }
+}
+
 void RequireOfRegion(RuleContext& context, Region& region, Cond guard) {
   if (region.scope.dead) return;
-  Solver& solver = context.solver();
+  AssumeOfRegion(context, region, guard);
   if (!IsAboutInputs(guard)) guard = Cond();
   if (region.fails()) {
-    ReportRegionFailures(solver, region, guard);
+    ReportRegionFailures(context.solver(), region, guard);
     return;
-  }
-  for (const auto& [condition, node] : region.scope.assumptions) {
-    // If it cannot be assumed out here, it is still recorded, so that nothing rests on it unsaid.
-    const Cond wanted = guard.known() ? Or(Not(guard), condition) : condition;
-    if (!solver.scopes.Assume(wanted, node)) {
-      solver.scopes.current().assumptions.push_back({wanted, node});
-    }
   }
   if (!guard.known()) return;
   for (const auto& [condition, node] : region.scope.requirements) {
@@ -171,7 +173,16 @@ bool EquateTypes(RuleContext& context, TypeVar a, TypeVar b) {
   return !a || !b || context.solver().types.Equate(a, b);
 }
 
-bool OverBudget(RuleContext& context) { return context.solver().OverBudget(context.node_id()); }
+bool OverBudget(RuleContext& context) {
+  if (context.solver().budget.allows_round()) return false;
+  context.solver().ReportCutShort(context.node_id());
+  return true;
+}
+
+bool IsQuiet(const RuleContext& context) {
+  const Scope& scope = context.solver().scopes.current();
+  return scope.quiet || scope.dead;
+}
 
 void RemarkBranchFolded(const RuleContext& context, bool condition) {
   context.solver().Remark(remarks::kBranchFolded, context.node_id(),

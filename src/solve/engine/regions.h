@@ -15,6 +15,7 @@ namespace bbc::core {
 struct RegionOptions {
   Cond guard;            // When the subgraph runs.
   bool scratch = false;  // A step towards a fixpoint: nothing is reported or kept.
+  bool probing = false;  // With `scratch`: its failures are kept all the same.
   // If it may run more than once: symbols from this mark on differ from run to run.
   std::optional<std::size_t> repeats_from;
 };
@@ -36,7 +37,10 @@ Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand>
 // For an op of which nothing says when its subgraphs run, how often, or on what.
 void SolveOpaqueRegions(RuleContext& context);
 
-// Makes what the region needs the node's own, for the sizes at which `guard` holds.
+// Makes what the region assumes the node's own. It comes before any requirement that follows from
+// it.
+void AssumeOfRegion(RuleContext& context, const Region& region, Cond guard);
+// Makes what the region assumes and needs the node's own, for the sizes at which `guard` holds.
 void RequireOfRegion(RuleContext& context, Region& region, Cond guard);
 // Records a requirement of a node in a region, where it is about input sizes alone.
 void RequireFor(RuleContext& context, NodeId node, Cond condition);
@@ -54,8 +58,10 @@ const Fact* JoinFacts(RuleContext& context, const Fact* a, const Fact* b);
 TypeVar NewType(RuleContext& context, const TypeSet& types);
 // False on a conflict.
 bool EquateTypes(RuleContext& context, TypeVar a, TypeVar b);
-// Whether a fixpoint must be given up for lack of time.
+// Whether a fixpoint must be given up for lack of budget.
 bool OverBudget(RuleContext& context);
+// Whether no failure at these sizes would be reported.
+bool IsQuiet(const RuleContext& context);
 void RemarkBranchFolded(const RuleContext& context, bool condition);
 
 }  // namespace bbc::core

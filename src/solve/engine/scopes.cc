@@ -37,7 +37,17 @@ bool Scopes::Require(Cond condition, NodeId node) {
 }
 
 bool Scopes::Assume(Cond condition, NodeId node) {
-  return StageOf(condition) <= DimStage::kInput && Record(condition, node, current().assumptions);
+  Scope& scope = current();
+  const bool made =
+      StageOf(condition) <= DimStage::kInput && Record(condition, node, scope.assumptions);
+  scope.required_before.resize(scope.assumptions.size(), scope.requirements.size());
+  return made;
+}
+
+void Scopes::Inherit(Cond assumption, NodeId node) {
+  if (Assume(assumption, node)) return;
+  current().assumptions.push_back({assumption, node});
+  current().required_before.push_back(current().requirements.size());
 }
 
 bool Scopes::Record(Cond condition, NodeId node, std::vector<SizeCondition>& list) {

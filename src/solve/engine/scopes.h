@@ -28,12 +28,14 @@ struct Scope {
   bool dead = false;     // It never runs, so sizes in it cannot be at fault.
   bool quiet = false;    // Nothing in it is reported.
   bool scratch = false;  // Nothing in it is kept.
+  bool probing = false;  // Though quiet, it holds its own failures.
   bool failed_quietly = false;
   bool failed_dead = false;  // It is dead, and a node in it could not run.
   // In a trial: each condition given to Require that was not proven.
   std::vector<Cond>* undecided = nullptr;
   std::vector<SizeCondition> requirements;
   std::vector<SizeCondition> assumptions;
+  std::vector<std::size_t> required_before;  // For each assumption, how many requirements.
   std::vector<HeldFailure> failures;
 };
 
@@ -54,6 +56,8 @@ class Scopes {
   // Both record the condition and learn it, or give false if it cannot hold.
   bool Require(Cond condition, NodeId node);
   bool Assume(Cond condition, NodeId node);
+  // Records an assumption that was made in an inner scope, even if it cannot be learned here.
+  void Inherit(Cond assumption, NodeId node);
 
   // Changes whenever what has been learned does.
   std::uint64_t epoch() const { return epoch_; }

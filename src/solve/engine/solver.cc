@@ -13,10 +13,6 @@
 namespace bbc::core {
 namespace {
 
-// How many nodes may be solved: docs/limits.md states it.
-constexpr std::int64_t kBaseNodeBudget = 500'000;
-constexpr std::int64_t kBudgetPerNode = 32;
-
 bool NeedsCallAttributes(const Node& node) {
   return std::ranges::any_of(node.attributes,
                              [](const Attribute& each) { return !each.reference.empty(); });
@@ -31,11 +27,10 @@ Solver::Solver(const SolveInput& input, Findings& findings, const Remarks& remar
       problem(input.problem),
       findings(findings),
       scopes(*solution.env, *solution.facts),
+      budget(model.nodes.size(), solution.env->effort()),
       branches(model.graphs.size()),
       remarks_(remarks),
-      plain_fact_(solution.facts->Intern({})),
-      nodes_left_(kBaseNodeBudget +
-                  (kBudgetPerNode * static_cast<std::int64_t>(model.nodes.size()))) {
+      plain_fact_(solution.facts->Intern({})) {
   const Rule call = [this](RuleContext& context) { calls.Solve(context); };
   for (const OpId id : model.ops.ids()) {
     const Op& op = model.ops[id];
@@ -67,7 +62,7 @@ void Solver::SolveGraph(Frame& frame, GraphId graph) {
 }
 
 void Solver::SolveNode(Frame& frame, NodeId node) {
-  --nodes_left_;
+  if (!budget.CountNode(scopes.current().scratch)) ReportCutShort(node);
   RuleContext context(*this, frame, node);
   const bool poisoned =
       context.node().broken || std::ranges::any_of(context.node().inputs, [&](ValueId input) {
@@ -181,13 +176,12 @@ const Contents& Solver::ContentsOf(TensorId tensor) {
   return holder->contents;
 }
 
-bool Solver::OverBudget(NodeId node) {
-  if (nodes_left_ > 0) return false;
-  findings.ReportOnce(checks::kAnalysisCutShort, "", [&] {
-    return DiagnosticAt(model, node, "calls and loops from here on are not followed in full",
-                        "their shapes are left unknown; inline the functions to have them checked");
-  });
-  return true;
+void Solver::ReportCutShort(NodeId node) {
+  if (std::exchange(cut_short_, true)) return;
+  findings.Report(checks::kAnalysisCutShort,
+                  DiagnosticAt(model, node, "from here on, not all is checked in full",
+                               "some shapes are left unknown; to have them checked, fix input dims "
+                               "with --dim, or give dims that are equal one name"));
 }
 
 void Solver::Deliver(const RemarkName& name, NodeId node, RemarkArgs args) const {

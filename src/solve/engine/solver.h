@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "solve/engine/budget.h"
 #include "solve/engine/calls.h"
 #include "solve/engine/frame.h"
 #include "solve/engine/node_memo.h"
@@ -37,8 +38,8 @@ class Solver {
   TypeVar TypeOf(Frame& frame, ValueId value);
   const TypeSet& TypesOf(const Frame& frame, ValueId value) const;
   const Contents& ContentsOf(TensorId tensor);
-  // Calls and loops can take exponential time; past the limit they settle for less.
-  bool OverBudget(NodeId node);
+  // Warns, once, that the budget ran out.
+  void ReportCutShort(NodeId node);
 
   // Remarks about scratch work would be noise.
   template <typename BuildArgs>
@@ -55,6 +56,7 @@ class Solver {
   Solution solution;
   TypeVars types;
   Scopes scopes;
+  Budget budget;
   Calls calls;
   Worklist worklist;
   std::deque<Frame> frames;
@@ -83,7 +85,7 @@ class Solver {
   NodeMemo memo_;
   const Fact* plain_fact_;
   absl::flat_hash_map<TensorId, const Fact*> read_tensors_;
-  std::int64_t nodes_left_;
+  bool cut_short_ = false;
 };
 
 // Marks the symbols from `first` on as varying.

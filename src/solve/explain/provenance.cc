@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "base/text.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ir/locate.h"
 #include "solve/engine/solver.h"
+#include "solve/explain/type_origin.h"
 
 namespace bbc::core {
 namespace {
@@ -29,8 +29,8 @@ struct Trail {
 };
 
 // Follows the best-scoring input of each producer, and arguments out of calls. 0 ends the trail.
-Trail WalkBack(const Model& model, const Frame& start, ValueId value,
-               absl::FunctionRef<int(const Frame&, NodeId user, ValueId)> score) {
+Trail FollowBack(const Model& model, const Frame& start, ValueId value,
+                 absl::FunctionRef<int(const Frame&, NodeId user, ValueId)> score) {
   Trail trail{.source = value, .frame = &start};
   for (int step = 0; step < kMaxTraceSteps; ++step) {
     const NodeId producer = model.values[trail.source].producer;
@@ -70,53 +70,18 @@ std::string Through(const Model& model, const std::vector<NodeId>& nodes) {
   return ", through " + JoinWords(steps, "and");
 }
 
-std::string NameSource(const Model& model, ValueId value) {
-  const Value& source = model.values[value];
-  if (source.producer) return NameNode(model, source.producer);
-  return fmt::format("the {} `{}`", source.kind == ValueKind::kWeight ? "weight" : "input",
-                     source.name);
-}
-
 std::string_view SourceNoun(const Value& source) {
   return source.kind == ValueKind::kWeight ? "a weight" : "an input";
 }
 
-std::string NameTypeOrigin(const Solver& solver, const TypeOrigin& origin) {
-  const Model& model = solver.model;
-  if (origin.shared >= 0) return solver.solution.shared_origins[origin.shared];
-  if (origin.node) {
-    const bool is_operand = origin.value && model.values[origin.value].producer != origin.node;
-    return (is_operand ? "its use by " : "") + NameNode(model, origin.node);
-  }
-  if (!origin.value) return "";
-  const Value& value = model.values[origin.value];
-  return value.producer ? fmt::format("the declaration of `{}`", value.name)
-                        : NameSource(model, origin.value);
-}
-
-// Whether `text` stands in the message as words of its own, outside any shape.
-bool SinglesOut(std::string_view message, std::string_view text) {
-  const auto in_word = [&](std::size_t i) {
-    return i < message.size() && (absl::ascii_isalnum(message[i]) || message[i] == '_');
-  };
-  int depth = 0;
-  for (std::size_t i = 0; i < message.size(); ++i) {
-    depth += static_cast<int>(message[i] == '[') - static_cast<int>(message[i] == ']');
-    if (depth == 0 && message.substr(i).starts_with(text) && !in_word(i - 1) &&
-        !in_word(i + text.size())) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// 0 and 1 are left out: in a message they mostly number axes and operands. A conflict has two
-// sides, so `other`, which is told of another operand, is the last choice.
-Dim TellingSize(const Shape& shape, std::string_view message, Dim other) {
+// 0 and 1 are left out, as too many shapes have them. A conflict has two sides, so `other`, which
+// is told of another operand, is the last choice.
+Dim TellingSize(const Shape& shape, std::span<const Dim> at_fault, Dim other) {
   Dim found;
   for (int axis = shape.rank(); axis-- > 0;) {
     const Dim size = shape[axis];
-    if (!size.known() || size == 0 || size == 1 || !SinglesOut(message, ToString(size))) continue;
+    if (!size.known() || size == 0 || size == 1 || std::ranges::count(at_fault, size) == 0)
+      continue;
     if (size != other) return size;
     found = size;
   }
@@ -145,8 +110,8 @@ std::string HeldSizes(const RuleContext& context, int input) {
 
 class ShapeTracer {
  public:
-  ShapeTracer(const RuleContext& context, std::string_view message)
-      : context_(context), model_(context.model()), message_(message) {}
+  ShapeTracer(const RuleContext& context, std::span<const Dim> at_fault)
+      : context_(context), model_(context.model()), at_fault_(at_fault) {}
 
   std::vector<std::string> Notes() && {
     for (int i = 0; i < std::min(context_.input_count(), kMaxTracedOperands); ++i) {
@@ -179,7 +144,7 @@ class ShapeTracer {
   }
 
   Trail Follow(ValueId value, const Shape& shape, Dim size) const {
-    return WalkBack(
+    return FollowBack(
         model_, context_.frame(), value, [&](const Frame& frame, NodeId user, ValueId each) {
           const Shape& theirs = ShapeOf(frame, each);
           if (size.known() ? std::ranges::count(theirs.dims(), size) == 0 : theirs != shape)
@@ -192,7 +157,7 @@ class ShapeTracer {
   void AddShapeNotes(int input) {
     const ValueId value = context_.ValueAt(In(input));
     const Shape& shape = context_.InputShape(input);
-    const Dim size = TellingSize(shape, message_, last_told_);
+    const Dim size = TellingSize(shape, at_fault_, last_told_);
     last_told_ = size;
     const Trail trail = Follow(value, shape, size);
     Suspect(size);
@@ -217,7 +182,7 @@ class ShapeTracer {
   void AddOriginNote(const Frame& frame, NodeId maker) {
     const ValueId data = model_.nodes[maker].inputs.front();
     if (!data || ShapeOf(frame, data).rank() < 2) return;
-    const Trail trail = WalkBack(model_, frame, data, [&](const Frame& in, NodeId, ValueId each) {
+    const Trail trail = FollowBack(model_, frame, data, [&](const Frame& in, NodeId, ValueId each) {
       return in[each].fact->stored || ShapeOf(in, each).rank() < 2 ? 0 : 1;
     });
     const std::string read =
@@ -268,7 +233,7 @@ class ShapeTracer {
 
   const RuleContext& context_;
   const Model& model_;
-  std::string_view message_;
+  std::span<const Dim> at_fault_;
   Dim last_told_;
   std::set<SymbolId> suspects_;
   std::vector<std::string> notes_;
@@ -280,7 +245,8 @@ std::vector<std::string> TraceTypes(const Solver& solver, const Frame& start,
                                     std::span<const Failure::Side> sides) {
   std::vector<std::string> notes;
   for (const auto& [value, type] : sides) {
-    const std::string origin = type ? NameTypeOrigin(solver, solver.types.Origin(type)) : "";
+    const std::string origin =
+        type ? NameTypeOrigin(solver.model, solver.solution, solver.types.Origin(type)) : "";
     if (origin.empty()) continue;
     const std::string types = solver.lattice.Describe(solver.types.Types(type));
     if (!value) {
@@ -288,7 +254,7 @@ std::vector<std::string> TraceTypes(const Solver& solver, const Frame& start,
       continue;
     }
     const TypeVar root = solver.types.Root(type);
-    const Trail trail = WalkBack(
+    const Trail trail = FollowBack(
         solver.model, start, value, [&](const Frame& frame, NodeId /*user*/, ValueId each) {
           return frame[each].type && solver.types.Root(frame[each].type) == root ? 1 : 0;
         });
@@ -303,8 +269,8 @@ std::vector<std::string> TraceTypes(const Solver& solver, const Frame& start,
   return notes;
 }
 
-std::vector<std::string> TraceShapes(const RuleContext& context, std::string_view message) {
-  return ShapeTracer(context, message).Notes();
+std::vector<std::string> TraceShapes(const RuleContext& context, std::span<const Dim> at_fault) {
+  return ShapeTracer(context, at_fault).Notes();
 }
 
 }  // namespace bbc::core

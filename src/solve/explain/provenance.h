@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "solve/engine/solver.h"
@@ -13,7 +12,7 @@ namespace bbc::core {
 
 std::vector<std::string> TraceTypes(const Solver& solver, const Frame& start,
                                     std::span<const Failure::Side> sides);
-// Follows the sizes that `message` singles out, and names the earlier nodes that limit them.
-std::vector<std::string> TraceShapes(const RuleContext& context, std::string_view message);
+// Follows the sizes that are at fault, and names the earlier nodes that limit them.
+std::vector<std::string> TraceShapes(const RuleContext& context, std::span<const Dim> at_fault);
 
 }  // namespace bbc::core

@@ -6,7 +6,9 @@
 #include "diag/checks/slots.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "fmt/ranges.h"
 #include "ir/locate.h"
+#include "ir/walk_back.h"
 #include "solve/engine/solver.h"
 #include "solve/explain/provenance.h"
 
@@ -31,13 +33,24 @@ std::string TypeTextIn(const RuleContext& context, ValueId value) {
   return bare ? text.substr(0, text.rfind('[')) : text;
 }
 
-// What repeats of one fault have in common, such as the same layer in 32 blocks.
+// What repeats of one fault have in common, such as the same layer in 32 blocks: the op, and the
+// types or sizes at fault. A failure that names neither follows from the node as a whole.
 std::string CauseOf(const RuleContext& context, const Failure& failure) {
-  // A message about types names the values; the others have only sizes in them.
   std::string cause =
-      fmt::format("{} {}", context.node().op.index(), failure.sides.empty() ? failure.message : "");
+      fmt::format("{} {}", context.node().op.index(), fmt::join(failure.sizes, ","));
   for (const Failure::Side& side : failure.sides) {
     cause += context.lattice().Describe(context.Types(side.type)) + ";";
+  }
+  if (!failure.sides.empty() || !failure.sizes.empty()) return cause;
+  cause += fmt::format("{} {}", context.input_count(), context.output_count());
+  for (const Attribute& each : context.node().attributes) {
+    cause += fmt::format(" {}", each.name);
+    if (failure.check == &checks::kUnknownAttribute) continue;
+    cause += fmt::format("={}{}{}", fmt::join(each.ints, ","), fmt::join(each.floats, ","),
+                         fmt::join(each.strings, ","));
+  }
+  for (int i = 0; i < context.input_count() && !IsFoundAtLoad(*failure.check); ++i) {
+    cause += ToString(context.InputShape(i));
   }
   return cause;
 }
@@ -67,38 +80,53 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
   };
   add_notes(TraceTypes(context.solver(), context.frame(), failure.sides));
   if (!IsFoundAtLoad(*failure.check) && failure.check != &checks::kNoMatchingSignature) {
-    add_notes(TraceShapes(context, failure.message));
+    add_notes(TraceShapes(context, failure.sizes));
   }
   return diagnostic;
 }
 
-// Whether the operands' shapes may rest on what a runtime does not follow: arithmetic on shapes, or
-// what other nodes require of the inputs.
-bool ShapesNeedBbc(const RuleContext& context) {
-  constexpr std::size_t kMostSources = 256;
-  const Model& model = context.model();
-  std::vector<ValueId> sources(context.node().inputs.begin(), context.node().inputs.end());
-  for (std::size_t next = 0; next < std::min(sources.size(), kMostSources); ++next) {
-    if (!sources[next]) continue;
-    const NodeId producer = model.values[sources[next]].producer;
-    if (!producer) {
-      const Fact* fact = context.frame()[sources[next]].fact;
-      if (context.solver().scopes.Current(fact) != fact) return true;
-      continue;
+// Whether a runtime that loads the model sees `fact` for this input of the main graph.
+bool IsAsDeclared(const Value& input, const Fact& fact) {
+  if (input.declared == nullptr || !input.declared->shape) return !fact.shape.ranked();
+  return std::ranges::equal(*input.declared->shape, fact.shape.dims(),
+                            [](const DeclaredDim& declared, Dim size) {
+                              return !size.constant() || declared.size == size.constant();
+                            });
+}
+
+// Whether the shapes of `values` may rest on what a runtime does not follow: the user's bindings,
+// arithmetic on shapes, the state of a loop, or what other nodes require of the inputs.
+bool ShapesNeedBbc(Solver& solver, const Frame& frame, std::span<const ValueId> values) {
+  const Model& model = solver.model;
+  bool from_call = false;
+  const auto visit = [&](ValueId id) {
+    const Value& value = model.values[id];
+    bool hidden = static_cast<bool>(MeasuredBy(model, id));
+    if (value.kind == ValueKind::kInput) {
+      const Fact* fact = frame[id].fact;
+      from_call |= frame.caller != nullptr;
+      hidden = solver.scopes.Current(fact) != fact || model.graphs[value.graph].owner ||
+               (frame.caller == nullptr && !IsAsDeclared(value, *fact));
     }
-    if (model.OpOf(producer).name == "Shape" || model.OpOf(producer).name == "Size") return true;
-    for (const ValueId input : model.nodes[producer].inputs) {
-      if (sources.size() > kMostSources) return true;
-      if (std::ranges::find(sources, input) == sources.end()) sources.push_back(input);
-    }
-  }
-  return false;
+    return hidden ? WalkStep::kFound : WalkStep::kOn;
+  };
+  return WalkBack(model, values, visit) != WalkEnd::kNotFound ||
+         (from_call && ShapesNeedBbc(solver, *frame.caller, model.nodes[frame.call].inputs));
 }
 
 bool LibonnxRefuses(RuleContext& context, const Check& check) {
   const Rule& fallback = context.solver().rules.fallback();
   return context.op().standard() && fallback && &check != &checks::kInvalidOperand &&
          context.Trial(fallback).has_value();
+}
+
+void HoldIfProbing(const RuleContext& context, const Failure& failure) {
+  Scope& scope = context.solver().scopes.current();
+  if (!scope.probing || scope.dead || IsFoundAtLoad(*failure.check)) return;
+  scope.failures.push_back({.check = failure.check,
+                            .cause = CauseOf(context, failure),
+                            .diagnostic = Explain(context, failure),
+                            .node = context.node_id()});
 }
 
 }  // namespace
@@ -109,7 +137,8 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
       solver.scopes.current().quiet && !solver.scopes.current().dead;
   solver.scopes.current().failed_dead |= solver.scopes.current().dead;
   // An op may have changed in an opset that we do not know.
-  if (solver.scopes.current().quiet || context.op().opset_too_new) return;
+  if (context.op().opset_too_new) return;
+  if (solver.scopes.current().quiet) return HoldIfProbing(context, failure);
   const std::string cause = CauseOf(context, failure);
   if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
@@ -120,7 +149,8 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
                         .diagnostic = Explain(context, failure),
                         .node = context.node_id(),
                         .stops_artifact = refused,
-                        .stops_loading = refused && !ShapesNeedBbc(context)});
+                        .stops_loading = refused && !ShapesNeedBbc(solver, context.frame(),
+                                                                   context.node().inputs)});
   }
 }
 

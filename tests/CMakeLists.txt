@@ -25,8 +25,9 @@ foreach(layer IN LISTS layers)
   endif()
 endforeach()
 
-# The .cases files run through the whole pipeline.
+# The .cases files and the re-encoded models run through the whole pipeline.
 target_link_libraries(rules_test PRIVATE bbc_driver)
+target_link_libraries(onnx_test PRIVATE bbc_driver)
 add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:bbc>
                               -P ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports_test.cmake)
 

@@ -16,4 +16,5 @@
 #include "bbc/typed_model.h"
 #include "bbc/types.h"
 #include "bbc/version.h"
+#include "bbc/write_options.h"
 // IWYU pragma: end_exports

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,11 +11,9 @@
 #include "bbc/export.h"
 #include "bbc/inspection.h"
 #include "bbc/typed_model.h"
+#include "bbc/write_options.h"
 
 namespace bbc {
-
-// Told how far the copying of weights has come.
-using Progress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;
 
 // What one compilation found. After an error, it still holds all that could be derived.
 class BBC_API Result : public TypedModel {
@@ -35,8 +31,10 @@ class BBC_API Result : public TypedModel {
 
   // External weights keep their locations, and are not copied.
   std::optional<std::string> ArtifactBytes();
-  // Writes atomically, taking external weights along.
-  bool WriteArtifact(const std::filesystem::path& path, const Progress& progress = nullptr);
+  // Writes the model to `path`, and its external weights to `path`.data. If that fails, the files
+  // that were there stay.
+  bool WriteArtifact(const std::filesystem::path& path, const Progress& progress = nullptr,
+                     const WriteOptions& options = {});
 
  private:
   friend class Compiler;

@@ -150,6 +150,12 @@ struct Body {
   std::vector<OpsetImport> imports;  // In file order. Of two of one domain, the last counts.
 };
 
+// What the graphs of `training_info`, which are not loaded, use of the model.
+struct TrainingUses {
+  std::vector<ValueId> values;
+  std::vector<BodyId> functions;
+};
+
 // Keeps a model's bytes alive, and reads tensors from them.
 class ModelStorage {
  public:
@@ -173,6 +179,7 @@ struct Model {
   IdVector<ValueId, Value> values;
   IdVector<TensorId, Tensor> tensors;
   IdVector<OpId, Op> ops;
+  TrainingUses training;
   std::unique_ptr<ModelStorage> storage;
 
   bool is_recording() const { return !main; }

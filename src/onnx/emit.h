@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 
 #include "diag/findings.h"
 #include "ir/model.h"
 #include "ir/plan.h"
+#include "onnx/emitter/rope.h"
 
 namespace bbc::core {
 
@@ -17,13 +15,10 @@ struct Emission {
   const Plan& plan;
 };
 
-using CopyProgress = std::function<void(std::uint64_t done_bytes, std::uint64_t total_bytes)>;
+// Reports an artifact that no reader would accept.
+bool FitsProtobuf(const Rope& artifact, const Model& model, Findings& findings);
 
 // External weights keep their locations, and are not copied.
 std::optional<std::string> EmitBytes(const Emission& emission, Findings& findings);
-
-// Writes atomically, taking external weights along. On failure, what was there before stays.
-bool EmitFile(const Emission& emission, const std::filesystem::path& path,
-              const CopyProgress& progress, Findings& findings);
 
 }  // namespace bbc::core

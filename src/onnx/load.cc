@@ -1,24 +1,27 @@
 #include "onnx/load.h"
 
+#include <sys/stat.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <system_error>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "diag/checks/load.h"
 #include "fmt/format.h"
 #include "onnx/format/field_reader.h"
 #include "onnx/format/model_source.h"
+#include "onnx/format/wire_scan.h"
 #include "onnx/loader/body_reader.h"
 #include "onnx/loader/calls.h"
 #include "onnx/loader/file_kind.h"
+#include "onnx/loader/node_names.h"
 #include "onnx/loader/text_syntax.h"
+#include "onnx/loader/training.h"
 #include "ops/catalogue.h"
 
 namespace bbc::core {
@@ -41,6 +44,16 @@ void RefuseBinary(const Check& check, const ModelSource& source, FaultText text,
   }
 }
 
+FaultText DescribeDepth() {
+  return {fmt::format("the model's messages are nested more than {} deep", kMaxMessageDepth),
+          "runtimes cannot parse this either: move inner subgraphs into functions"};
+}
+
+FaultText DescribeSize() {
+  return {"this file is over 2 GiB, which no protobuf reader accepts",
+          "save the model with `save_as_external_data=True`"};
+}
+
 void CheckIrVersion(Loading& loading) {
   const std::int64_t version = loading.model.ir_version;
   if (version <= 0 && !loading.recording) {
@@ -57,16 +70,11 @@ void CheckIrVersion(Loading& loading) {
   }
 }
 
-std::vector<GraphOutline> OutlineBodies(ModelOutline& outline, ModelSource& source) {
+std::vector<GraphOutline> OutlineBodies(ModelOutline& outline) {
   std::vector<GraphOutline> bodies;
   bodies.reserve(outline.functions.size() + 1);
-  if (!outline.graph_parts.empty()) {
-    std::string_view graph = outline.graph_parts.front();
-    if (outline.graph_parts.size() > 1) {
-      const std::span<const char> merged = source.Keep(absl::StrJoin(outline.graph_parts, ""));
-      graph = {merged.data(), merged.size()};
-    }
-    bodies.push_back(OutlineGraph(graph));
+  if (outline.graph) {
+    bodies.push_back(OutlineGraph(*outline.graph));
     bodies.back().imports = std::move(outline.imports);
   }
   for (const std::string_view function : outline.functions) {
@@ -87,13 +95,13 @@ void ReserveFor(const std::vector<GraphOutline>& bodies, Model& model) {
   model.values.Reserve(values + (values / 4));
 }
 
-void ReadModel(ModelOutline outline, Loading& loading) {
+void ReadModel(ModelOutline outline, const WireScan& scan, Loading& loading) {
   Model& model = loading.model;
   model.ir_version = outline.ir_version;
   CheckIrVersion(loading);
   model.metadata = ReadMetadata(loading, outline.metadata, {});
 
-  const std::vector<GraphOutline> bodies = OutlineBodies(outline, loading.source);
+  const std::vector<GraphOutline> bodies = OutlineBodies(outline);
   ReserveFor(bodies, model);
   OpTable ops(loading);
   for (const GraphOutline& body : bodies) {
@@ -104,9 +112,15 @@ void ReadModel(ModelOutline outline, Loading& loading) {
       model.main = model.bodies.Add({});
     }
   }
-  BodyReader reader(loading, ops);
+  TensorReader tensors(loading);
+  BodyReader reader(loading, ops, tensors);
   for (const BodyId body : model.bodies.ids()) reader.Read(body, bodies[body.index()]);
+  ReadTraining(outline.training, model);
+  tensors.CheckUnread(scan.external_tensors);
+  CheckNodeNames(loading);
   CheckCalls(loading);
+  // After subgraphs that are too deep, this collapses into their more precise fault.
+  if (scan.too_deep) loading.faults.Add(checks::kLimitExceeded, {}, "nesting", DescribeDepth);
 }
 
 FaultText DescribeDamage(const MalformedField& fault, bool outermost, std::string_view encoded) {
@@ -124,12 +138,24 @@ FaultText DescribeDamage(const MalformedField& fault, bool outermost, std::strin
           "fetch or export it again; a transfer in text mode, such as Git's `autocrlf`, does this"};
 }
 
+std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings& findings);
+
+std::unique_ptr<Model> LoadMerged(std::unique_ptr<ModelSource> source, const WireScan& scan,
+                                  Findings& findings) {
+  std::optional<std::string> merged = MergeParts(source->encoded);
+  if (!merged) {
+    RefuseBinary(checks::kLimitExceeded, *source, scan.too_deep ? DescribeDepth() : DescribeSize(),
+                 findings);
+    return nullptr;
+  }
+  source->buffer = *std::move(merged);
+  source->encoded = source->buffer;
+  return LoadBinary(std::move(source), findings);
+}
+
 std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings& findings) {
   if (source->encoded.size() > kMaxMessageBytes) {
-    RefuseBinary(checks::kLimitExceeded, *source,
-                 {"this file is over 2 GiB, which no protobuf reader accepts",
-                  "save the model with `save_as_external_data=True`"},
-                 findings);
+    RefuseBinary(checks::kLimitExceeded, *source, DescribeSize(), findings);
     return nullptr;
   }
   auto model = std::make_unique<Model>();
@@ -139,7 +165,7 @@ std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings&
   try {
     ModelOutline outline = OutlineModel(source->encoded);
     outermost = false;
-    loading.recording = outline.graph_parts.empty();
+    loading.recording = !outline.graph;
     if (loading.recording && outline.functions.empty()) {
       RefuseBinary(checks::kCorruptModel, *source,
                    {"this model has no graph and no functions: it is empty or truncated",
@@ -147,7 +173,9 @@ std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings&
                    findings);
       return nullptr;
     }
-    ReadModel(std::move(outline), loading);
+    const WireScan scan = ScanWire(source->encoded);
+    if (scan.has_parts) return LoadMerged(std::move(source), scan, findings);
+    ReadModel(std::move(outline), scan, loading);
   } catch (const MalformedField& fault) {
     RefuseBinary(checks::kCorruptModel, *source, DescribeDamage(fault, outermost, source->encoded),
                  findings);
@@ -174,7 +202,6 @@ bool EncodeText(ModelSource& source, Findings& findings) {
   if (!binary) return false;
   source.buffer = *std::move(binary);
   source.encoded = source.buffer;
-  source.mapping.reset();
   return true;
 }
 
@@ -200,7 +227,16 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
                findings);
     return nullptr;
   }
-  return LoadSource(std::move(source), findings);
+  const FileStatus opened = source->mapping->file().status();
+  std::unique_ptr<Model> model = LoadSource(std::move(source), findings);
+  // If the name has gone to another model meanwhile, so may the names of the weights.
+  const bool stands_alone = model && SourceOf(*model).weight_files.empty();
+  FileStatus now{};
+  if (!stands_alone && (::stat(path.c_str(), &now) != 0 || !now.IsSameVersion(opened))) {
+    ReportChange({path}, findings);
+    return nullptr;
+  }
+  return model;
 }
 
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
@@ -210,6 +246,23 @@ std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::
   source->buffer = std::move(bytes);
   source->encoded = source->buffer;
   return LoadSource(std::move(source), findings);
+}
+
+bool ReportIfChanged(const Model& model, Findings& findings) {
+  try {
+    SourceOf(model).ThrowIfChanged();
+    return false;
+  } catch (const FileChanged& changed) {
+    ReportChange(changed, findings);
+    return true;
+  }
+}
+
+void ReportChange(const FileChanged& changed, Findings& findings) {
+  RefuseFile(checks::kCannotRead, changed.path,
+             {fmt::format("`{}` changed while bbc read it", changed.path.string()),
+              "run bbc again once the file is complete"},
+             findings);
 }
 
 }  // namespace bbc::core

@@ -7,6 +7,7 @@
 
 #include "diag/findings.h"
 #include "ir/model.h"
+#include "onnx/format/file.h"
 
 namespace bbc::core {
 
@@ -20,5 +21,9 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
 // beside it.
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
                                       Findings& findings);
+
+// Whatever was read from a file that changed meanwhile may be wrong. True if one did.
+bool ReportIfChanged(const Model& model, Findings& findings);
+void ReportChange(const FileChanged& changed, Findings& findings);
 
 }  // namespace bbc::core

@@ -1,14 +1,16 @@
 """Fires each of the loader's checks on structure, with ONNX Runtime as the judge of its level."""
 
+import numpy as np
 import pytest
 from model_testing import ADD, FUNCTION, HEADER, bbc, field, names, parse, run, save
-from onnx import AttributeProto, TensorProto, helper
+from onnx import AttributeProto, TensorProto, helper, numpy_helper
 
 PORTS = "g (float[N, 3] x) => (float[N, 3] y)"
 BRANCH = "g (float[N, 3] x, bool c) => (float[N, 3] y)"
 ELSE = "else_branch = b () => (float[N, 3] q) { q = Neg(x) }"
 CALL = PORTS + "{ y = local.F(x) }"
 SOFTMAX = PORTS + "{ y = Softmax<axis = 1>(x) }"
+NAMESAKES = FUNCTION + "F (a) => (b) { [n] t = Neg(a) [n] b = Neg(t) }"
 CONSTANT = PORTS + "{ w = Constant<value = float[1] {1}>() y = Add(x, w) }"
 
 
@@ -25,6 +27,23 @@ def with_weight(**fields):
 
 def with_attribute(text, edit):
     return edited(text, lambda model: edit(model.graph.node[0].attribute))
+
+
+def with_sparse(indices, values=(2,), dtype=np.int64, in_constant=False):
+    """`w`, of the dims [2, 3]; `values` is the shape of its values."""
+    sparse = helper.make_sparse_tensor(
+        numpy_helper.from_array(np.ones(values, np.float32), "w"),
+        numpy_helper.from_array(np.array(indices or [], dtype)),
+        [2, 3],
+    )
+    if indices is None:
+        sparse.ClearField("indices")
+    model = parse(PORTS + "{ y = Add(x, w) }")
+    if in_constant:
+        model.graph.node.insert(0, helper.make_node("Constant", [], ["w"], sparse_value=sparse))
+    else:
+        model.graph.sparse_initializer.append(sparse)
+    return model
 
 
 def nested_ifs(depth):
@@ -83,6 +102,7 @@ ERRORS = [
         ),
     ),
     ("duplicate-node-name", "`n`", parse(PORTS + "{ [n] t = Relu(x) [n] y = Neg(t) }")),
+    ("duplicate-node-name", "`n`", parse(CALL + NAMESAKES)),
     ("malformed-node", "no op", edited(ADD, lambda m: m.graph.node[0].ClearField("op_type"))),
     ("malformed-node", "which type", with_attribute(SOFTMAX, lambda a: a[0].ClearField("type"))),
     ("malformed-node", "more than once", with_attribute(SOFTMAX, lambda a: a.append(a[0]))),
@@ -108,6 +128,24 @@ ERRORS = [
     ("invalid-tensor", "element type 99", with_weight(data_type=99, raw_data=bytes(12))),
     ("invalid-tensor", "raw", with_weight(data_type=TensorProto.STRING, raw_data=b"abc")),
     ("invalid-tensor", "`value`", with_attribute(CONSTANT, lambda a: a[0].t.dims.append(3))),
+    (
+        "invalid-tensor",
+        "has 70000",
+        with_weight(data_type=TensorProto.INT64, dims=[69_999], int64_data=[1] * 70_000),
+    ),
+    ("invalid-tensor", "index 6, but only 6", with_sparse([0, 6])),
+    ("invalid-tensor", "index -1", with_sparse([-1, 2])),
+    ("invalid-tensor", "index 6", with_sparse([0, 6], in_constant=True)),
+    ("invalid-tensor", "index 6", with_sparse([0, 6], dtype=np.int8)),
+    ("invalid-tensor", "index 3 on axis 1", with_sparse([[0, 3], [1, 0]])),
+    ("invalid-tensor", "index 2 on axis 0", with_sparse([[0, 0], [2, 0]])),
+    ("invalid-tensor", "must be [2] or [2, 2]", with_sparse([0])),
+    ("invalid-tensor", "must be [2] or [2, 2]", with_sparse([[0], [1]])),
+    ("invalid-tensor", "must be [2] or [2, 2]", with_sparse([[[0, 1]]])),
+    ("invalid-tensor", "must be a list", with_sparse([0, 1], values=(2, 1))),
+    ("invalid-tensor", "type u8", with_sparse([0, 1], dtype=np.uint8)),
+    ("invalid-tensor", "type f32", with_sparse([0, 1], dtype=np.float32)),
+    ("invalid-tensor", "no indices", with_sparse(None)),
     ("untyped-input", "`x`", parse("g (x) => (float[3] y) { y = Relu(x) }")),
 ]
 
@@ -123,7 +161,6 @@ WARNINGS = [
         "`w`",
         edited(ADD, lambda model: model.graph.initializer.append(model.graph.initializer[0])),
     ),
-    ("duplicate-function", "`F`", parse(CALL + 2 * (FUNCTION + "F (a) => (b) { b = Relu(a) }"))),
     ("duplicate-metadata", "`author`", edited(ADD, lambda m: add_twice(m.metadata_props))),
     (
         "duplicate-metadata",
@@ -137,6 +174,8 @@ WARNINGS = [
 UNJUDGED = [
     # It inlines the function, and so finds the caller's value by chance.
     ("undefined-value", 1, "`x`", parse(CALL + FUNCTION + "F (a) => (b) { b = Add(a, x) }")),
+    # 1.26 runs it, and 1.32 does not.
+    ("duplicate-function", 0, "`F`", parse(CALL + 2 * (FUNCTION + "F (a) => (b) { b = Relu(a) }"))),
     ("version-too-new", 0, "opset 99", parse(header='<ir_version: 10, opset_import: ["": 99]>')),
     ("version-too-new", 0, "IR version 99", parse(header=HEADER.replace("10", "99"))),
     ("limit-exceeded", 1, "more than 200 deep", call_chain(201)),
@@ -204,6 +243,49 @@ def test_own_limit(tmp_path, name, status, words, model):
 )
 def test_a_model_at_a_limit_compiles(tmp_path, model):
     assert bbc("compile", save(model, tmp_path / "model.onnx")) == (0, [])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        with_sparse([0, 5]),
+        with_sparse([[0, 2], [1, 0]]),
+        with_sparse([3, 1], dtype=np.int32),
+        with_sparse([], values=(0,)),
+        parse(
+            PORTS + "{ [n] a = Constant<value_float = 1.0>() [n] b = Constant<value_float = 2.0>()"
+            "[n] y = Sum(x, a, b) }"
+        ),
+        parse(ADD + NAMESAKES),
+    ],
+    ids=["linear", "by-axis", "unsorted-i32", "no-values", "constants", "never-called"],
+)
+def test_what_onnx_runtime_runs_is_no_error(tmp_path, model):
+    path = save(model, tmp_path / "model.onnx")
+    assert bbc("compile", path)[0] == 0
+    assert run(tmp_path / "model.typed.onnx") == run(path)
+
+
+def test_what_only_training_uses_is_in_use(tmp_path):
+    model = parse(
+        "g (float[N, 3] x, float label) => (float[N, 3] y)"
+        "<float rate = {1}, float inner = {1}, float step = {0}, float lost = {1}>"
+        "{ y = Relu(x) hidden = Abs(x) }" + FUNCTION + "F (a) => (b) { b = Neg(a) }"
+    )
+    training = model.training_info.add()
+    training.algorithm.CopyFrom(
+        parse(
+            "t (bool c) => (float next) { s = Sum(rate, label, hidden) u = local.F(s) "
+            "next = If(c) <"
+            "then_branch = a () => (p) { p = Neg(inner) }, else_branch = b () => (q) { q = Neg(u) }"
+            "> }"
+        ).graph
+    )
+    training.update_binding.add(key="step", value="next")
+    _, diagnostics = bbc("check", save(model, tmp_path / "model.onnx"))
+    assert [(entry["name"], entry["place"]["value"], entry["count"]) for entry in diagnostics] == [
+        ("unused-weight", "lost", 1)
+    ]
 
 
 def test_one_run_reports_independent_faults(tmp_path):

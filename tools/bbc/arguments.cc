@@ -48,6 +48,9 @@ class Grammar {
         AddModelCommand(Command::kCompile, "compile", "Check a model and write its typed artifact");
     AddText(compile, "-o,--output", "FILE", parsed_.output,
             "Where to write (default: NAME.typed.onnx beside the model)");
+    compile.add_flag(
+        "--share-weights", parsed_.share_weights,
+        "Refer to the model's external weights, in place of copying them to FILE.data");
     AddReportFlags(compile);
 
     CLI::App& check = AddCommand(Command::kCheck, "check", "Check models and write nothing");

@@ -27,6 +27,7 @@ struct Arguments {
   std::string name;                // Of the value or rule to explain.
   std::string function;
   std::optional<std::string> output;
+  bool share_weights = false;
   std::string format = "text";
 
   std::optional<std::string> bindings;

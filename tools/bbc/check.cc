@@ -64,7 +64,7 @@ class Checker {
     Result& result = kept.emplace(compiler_.Compile(model, {watcher}));
     Outcome outcome{.model = model, .watcher = watcher};
     if (artifact_ && Judge(result.diagnostics()) == Status::kOk &&
-        result.WriteArtifact(*artifact_, ProgressBar())) {
+        result.WriteArtifact(*artifact_, ProgressBar(), WriteOptionsFor(arguments_))) {
       outcome.artifact = *artifact_;
     }
     outcome.status = Judge(result.diagnostics());

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "bbc/report.h"
+#include "bus_error.h"
 #include "commands.h"
 #include "console.h"
 
@@ -53,6 +54,7 @@ int main(int argc, char** argv) {
   // A closed pipe or a file size limit becomes a failed write, which is reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  bbc::cli::ReportBusErrors();
   bbc::cli::KeptResult kept;
   // All output has been flushed, and the kernel frees a large model faster than destructors do.
   std::_Exit(static_cast<int>(bbc::cli::RunOrComplain(argc, argv, kept)));

@@ -31,6 +31,36 @@ bool HoldsOtherThanRemarks(const std::filesystem::path& path) {
   return start != kStart;
 }
 
+bool HasModelExtension(const std::filesystem::path& path) {
+  return NameEndsWith(path, ".onnx") || NameEndsWith(path, ".onnxtxt");
+}
+
+std::filesystem::path DefaultArtifactPath(std::filesystem::path model) {
+  return HasModelExtension(model) ? model.replace_extension(".typed.onnx") : model += ".typed.onnx";
+}
+
+// A binary model starts with its IR version, and a recording with a function.
+bool MayBeModel(const std::filesystem::path& path) {
+  if (std::error_code missing; !std::filesystem::is_regular_file(path, missing)) return false;
+  if (HasModelExtension(path)) return true;
+  const int first = std::ifstream(path).get();
+  return first == 0x08 || first == 0xca;
+}
+
+// As `m.onnx`, `m.onnxtxt` and `m` do.
+bool SharesDefaultArtifact(const std::filesystem::path& model) {
+  const std::filesystem::path artifact = DefaultArtifactPath(model.filename());
+  std::error_code unlisted;
+  const std::filesystem::path folder = std::filesystem::absolute(model, unlisted).parent_path();
+  for (const std::filesystem::path& other : std::filesystem::directory_iterator(folder, unlisted)) {
+    if (DefaultArtifactPath(other.filename()) == artifact && !NamesSameFile(other, model) &&
+        MayBeModel(other)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::filesystem::path ArtifactPath(const Arguments& arguments) {
@@ -42,10 +72,8 @@ std::filesystem::path ArtifactPath(const Arguments& arguments) {
           fmt::format("the artifact is binary, and `{}` names a text file", path.string()),
           "give it the extension .onnx");
     }
-  } else if (NameEndsWith(path, ".onnx") || NameEndsWith(path, ".onnxtxt")) {
-    path.replace_extension(".typed.onnx");
   } else {
-    path += ".typed.onnx";
+    path = DefaultArtifactPath(path);
   }
   const bool is_spec = NamesSameFile(path, arguments.bindings);
   if (is_spec || NamesSameFile(path, arguments.remarks_file)) {
@@ -54,6 +82,11 @@ std::filesystem::path ArtifactPath(const Arguments& arguments) {
                      "name another file with -o");
   }
   return path;
+}
+
+WriteOptions WriteOptionsFor(const Arguments& arguments) {
+  return {.share_weights = arguments.share_weights,
+          .replace = arguments.output || !SharesDefaultArtifact(arguments.paths.front())};
 }
 
 RemarksFile::RemarksFile(const std::filesystem::path& path)

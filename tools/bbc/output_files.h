@@ -6,11 +6,14 @@
 #include <string_view>
 
 #include "arguments.h"
+#include "bbc/write_options.h"
 
 namespace bbc::cli {
 
 // Where `compile` writes. Throws UsageError if that is the spec or the remarks file.
 std::filesystem::path ArtifactPath(const Arguments& arguments);
+
+WriteOptions WriteOptionsFor(const Arguments& arguments);
 
 class RemarksFile {
  public:

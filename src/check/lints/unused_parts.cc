@@ -44,6 +44,7 @@ IdVector<ValueId, bool> FindReadValues(const Model& model) {
     mark(graph.outputs);
     mark(graph.quantization_parameters);
   }
+  mark(model.training.values);
   return read;
 }
 
@@ -98,6 +99,7 @@ void LintUnusedFunctions(const Model& model, Findings& findings) {
   for (const Node& node : model.nodes) {
     if (const BodyId callee = model.ops[node.op].callee) called[callee] = true;
   }
+  for (const BodyId callee : model.training.functions) called[callee] = true;
   const BodyId entry = MainBodyOf(model);
   for (const BodyId id : model.bodies.ids()) {
     const Body& body = model.bodies[id];

@@ -7,7 +7,7 @@
 namespace bbc::core::checks {
 
 inline constexpr Check kCannotRead{
-    "cannot-read", Level::kError, "A file cannot be opened.",
+    "cannot-read", Level::kError, "A file cannot be opened, or changed while it was read.",
     "The message gives the system's reason. Check the path and the file's permissions."};
 
 inline constexpr Check kCannotWrite{
@@ -63,14 +63,16 @@ inline constexpr Check kDuplicateWeight{
     "duplicate-weight", Level::kWarning, "Two initializers share one name.",
     "ONNX Runtime and bbc take the last, and other tools refuse the model. Remove or rename one."};
 
-inline constexpr Check kDuplicateNodeName{
-    "duplicate-node-name", Level::kError, "Two nodes of one graph share a name.",
-    "ONNX Runtime refuses the model. Rename one of the nodes, or leave it without a name."};
+inline constexpr Check kDuplicateNodeName{"duplicate-node-name", Level::kError,
+                                          "Two nodes of one graph share a name.",
+                                          "ONNX Runtime refuses the model, though it lets "
+                                          "Constants share names. Rename one of the nodes, "
+                                          "or leave it without a name."};
 
 inline constexpr Check kDuplicateFunction{
     "duplicate-function", Level::kWarning, "Two functions share a domain, name and overload.",
-    "ONNX Runtime and bbc take the last, and other tools refuse the model. Remove one, or give it "
-    "another name or overload."};
+    "bbc takes the last, as ONNX Runtime 1.26 does. ONNX Runtime 1.32 and ONNX's checker refuse "
+    "the model. Remove one, or give it another name or overload."};
 
 inline constexpr Check kDuplicateMetadata{
     "duplicate-metadata", Level::kWarning, "A metadata key appears twice in one place.",
@@ -110,7 +112,8 @@ inline constexpr Check kUntypedInput{
 inline constexpr Check kExternalData{
     "external-data", Level::kError, "A weight's external data is missing or out of reach.",
     "The file must be in the model's folder or below it, under the name that the model records, "
-    "and hold the whole range. A symbolic link there may point anywhere."};
+    "and hold the whole range. A link must stay in that folder, or in the one that the model "
+    "itself resolves to."};
 
 inline constexpr std::array kLoadChecks = {
     &kCannotRead,        &kCannotWrite,       &kNotAModel,         &kCorruptModel,

@@ -82,6 +82,7 @@ void RunPipeline(const CompilerState& compiler, ModelLoader load, const Observer
     std::ranges::copy(observers, std::back_inserter(state.observers));
     RunFixedPasses(compiler, load, state, findings);
   });
+  if (state.model) state.log.Run([&](Findings& found) { ReportIfChanged(*state.model, found); });
   if (!state.setup) return;
   state.log.Run([&](Findings&) {
     std::vector<Diagnostic>& entries = state.log.entries();

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "artifact/files/write_artifact.h"
 #include "artifact/plan.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
@@ -70,13 +71,14 @@ std::optional<std::string> Result::ArtifactBytes() {
   return bytes;
 }
 
-bool Result::WriteArtifact(const std::filesystem::path& path, const Progress& progress) {
+bool Result::WriteArtifact(const std::filesystem::path& path, const Progress& progress,
+                           const WriteOptions& options) {
   const auto report = [&](std::uint64_t done, std::uint64_t total) {
     if (progress) core::CallProgram("the function", "progress", [&] { progress(done, total); });
   };
   bool written = false;
   const auto emit = [&](const core::Emission& emission, core::Findings& findings) {
-    written = core::EmitFile(emission, path, report, findings);
+    written = core::WriteArtifactFiles(emission, path, options, report, findings);
   };
   return core::RunEmitPass(state(), emit) && written;
 }

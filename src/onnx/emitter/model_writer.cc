@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_cat.h"
 #include "onnx/emitter/type_writer.h"
 #include "onnx/format/conversion.h"
 #include "onnx/format/field_writer.h"
@@ -23,19 +20,13 @@ namespace {
 
 class ModelWriter {
  public:
-  ModelWriter(const Emission& emission, std::string_view weights_prefix)
+  explicit ModelWriter(const Emission& emission)
       : model_(emission.model),
         plan_(emission.plan),
         source_(SourceOf(model_)),
         stamps_(plan_.stamps),
         types_(model_, plan_),
-        typed_in_ports_(model_.values.size()),
-        weights_prefix_(weights_prefix) {
-    if (!weights_prefix.empty()) {
-      for (const std::string_view location : source_.weight_locations) {
-        moved_locations_.insert(location.data());
-      }
-    }
+        typed_in_ports_(model_.values.size()) {
     for (const GraphId id : model_.graphs.ids()) {
       if (const NodeId owner = model_.graphs[id].owner) subgraphs_[owner].push_back(id);
     }
@@ -44,12 +35,9 @@ class ModelWriter {
   Rope Write() {
     Rope out;
     std::size_t next_function = model_.main ? 1 : 0;
-    bool has_graph = false;
     for (FieldReader field(source_.encoded); field.Next();) {
       if (field.tag() == tags::kModelGraph) {
-        // The loader has merged the parts of a graph that is written more than once.
-        if (!has_graph) out.Nest(field.tag(), WriteGraph(model_.bodies[model_.main].graph));
-        has_graph = true;
+        out.Nest(field.tag(), WriteGraph(model_.bodies[model_.main].graph));
       } else if (field.tag() == tags::kModelFunction) {
         out.Nest(field.tag(), WriteGraph(model_.bodies[BodyId(next_function++)].graph));
       } else if (field.tag() != tags::kModelMetadata || !IsReplaced(field.bytes())) {
@@ -71,24 +59,6 @@ class ModelWriter {
     return std::ranges::any_of(stamps_.replaced_keys, [&](const std::string& replaced) {
       return replaced.ends_with('.') ? key.starts_with(replaced) : key == replaced;
     });
-  }
-
-  bool HoldsMovedLocation(std::string_view bytes) const {
-    const auto next = moved_locations_.lower_bound(bytes.data());
-    return next != moved_locations_.end() && std::less()(*next, bytes.data() + bytes.size());
-  }
-
-  // Takes over a field that holds no types. All that encloses a location is a message.
-  void Carry(Rope& out, std::string_view encoded) const {
-    if (!HoldsMovedLocation(encoded)) return out.Borrow(encoded);
-    FieldReader field(encoded);
-    field.Next();
-    if (moved_locations_.contains(field.bytes().data())) {
-      return PutBytes(out.tail(), field.tag(), absl::StrCat(weights_prefix_, field.bytes()));
-    }
-    Rope message;
-    for (FieldReader inner(field.bytes()); inner.Next();) Carry(message, inner.encoded());
-    out.Nest(field.tag(), std::move(message));
   }
 
   // Nodes come first and value_info last, so an artifact is written again as it is.
@@ -118,7 +88,7 @@ class ModelWriter {
                      DecodeValueInfo(field.bytes()).name) {
         WritePort(out, id, field, graph.inputs[next_input++]);
       } else {
-        Carry(out, field.encoded());
+        out.Borrow(field.encoded());
       }
     }
     WriteValueInfo(graph, old_entries, info_tag, out.tail());
@@ -156,7 +126,7 @@ class ModelWriter {
       if (subgraphs_.contains(node) || stamps_.converted_constants.contains(node)) {
         out.Nest(tag, RewriteNode(node));
       } else {
-        Carry(out, fields[model_.nodes[node].index]);
+        out.Borrow(fields[model_.nodes[node].index]);
       }
     }
     return out;
@@ -185,11 +155,11 @@ class ModelWriter {
       if (const GraphId graph = SubgraphAt(node, field.bytes())) {
         out.Nest(field.tag(), WriteGraph(LoadableFor(graph)));
       } else if (converts && field.tag() == tags::kAttributeTensor) {
-        PutBytes(out.tail(), field.tag(),
-                 ConvertTensor(model_.tensors[value->tensor], converted->second,
-                               source_.path.parent_path()));
+        PutBytes(
+            out.tail(), field.tag(),
+            ConvertTensor(model_.tensors[value->tensor], converted->second, source_.weight_files));
       } else {
-        Carry(out, field.encoded());
+        out.Borrow(field.encoded());
       }
     }
     return out;
@@ -216,14 +186,10 @@ class ModelWriter {
   TypeWriter types_;
   IdVector<ValueId, bool> typed_in_ports_;  // These need no value_info.
   absl::flat_hash_map<NodeId, std::vector<GraphId>> subgraphs_;
-  std::string_view weights_prefix_;
-  std::set<const char*> moved_locations_;
 };
 
 }  // namespace
 
-Rope WriteModel(const Emission& emission, std::string_view weights_prefix) {
-  return ModelWriter(emission, weights_prefix).Write();
-}
+Rope WriteModel(const Emission& emission) { return ModelWriter(emission).Write(); }
 
 }  // namespace bbc::core

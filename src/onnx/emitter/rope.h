@@ -8,6 +8,7 @@
 namespace bbc::core {
 
 // An encoded message, in pieces, so that what is unchanged stays where it is in the model's file.
+// Pieces meet between fields, or between a field's head and its payload.
 class Rope {
  public:
   struct Piece {

@@ -58,8 +58,8 @@ bool DescribesData(std::uint32_t tag) {
 }  // namespace
 
 std::optional<std::string> FindMisfit(const Tensor& tensor, ElementType type,
-                                      const std::filesystem::path& folder) {
-  const auto numbers = tensor.sparse ? std::nullopt : ReadNumbers(tensor.encoded, folder);
+                                      const WeightFiles& files) {
+  const auto numbers = tensor.sparse ? std::nullopt : ReadNumbers(tensor.encoded, files);
   if (!numbers || !HoldsNumbers(type)) return fmt::format("{} data", NameOf(tensor.element));
   for (const Number& number : *numbers) {
     if (BitsOf(number, type)) continue;
@@ -71,12 +71,11 @@ std::optional<std::string> FindMisfit(const Tensor& tensor, ElementType type,
   return std::nullopt;
 }
 
-std::string ConvertTensor(const Tensor& tensor, ElementType type,
-                          const std::filesystem::path& folder) {
+std::string ConvertTensor(const Tensor& tensor, ElementType type, const WeightFiles& files) {
   const int width = BitWidth(type);
   std::string raw;
   std::size_t bit = 0;
-  for (const Number& number : ReadNumbers(tensor.encoded, folder).value_or(std::vector<Number>())) {
+  for (const Number& number : ReadNumbers(tensor.encoded, files).value_or(std::vector<Number>())) {
     const std::uint64_t bits = BitsOf(number, type).value_or(0) << (64 - width) >> (64 - width);
     if (bit % 8 == 0) {
       raw.append(reinterpret_cast<const char*>(&bits), std::max(width / 8, 1));

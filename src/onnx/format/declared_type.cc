@@ -26,7 +26,7 @@ DeclaredDim DecodeDim(std::string_view encoded) {
 ElementType LeadingElementType(std::string_view encoded) {
   std::int64_t code = 0;
   for (FieldReader field(encoded); field.Next();) {
-    if (field.tag() == tags::kTensorTypeElement) code = field.integer();
+    if (field.tag() == tags::kTensorTypeElement) code = field.int32();
   }
   return ElementTypeFromCode(code).value_or(ElementType::kUndefined);
 }

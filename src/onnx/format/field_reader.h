@@ -4,20 +4,27 @@
 #include <limits>
 #include <string_view>
 
-#include "google/protobuf/io/coded_stream.h"
-
 namespace bbc::core {
 
 inline constexpr std::uint64_t kMaxMessageBytes = std::numeric_limits<int>::max();
+// Messages and groups inside each other, as protobuf's parser allows them.
+inline constexpr int kMaxMessageDepth = 100;
+inline constexpr int kLongestVarint = 10;
 
 // A tag is a field's number and wire type. As in protobuf, a field with another wire type than its
 // own counts as unknown.
 constexpr std::uint32_t VarintTag(std::uint32_t number) { return number << 3; }
 constexpr std::uint32_t Fixed64Tag(std::uint32_t number) { return (number << 3) | 1; }
 constexpr std::uint32_t BytesTag(std::uint32_t number) { return (number << 3) | 2; }
+constexpr std::uint32_t GroupTag(std::uint32_t number) { return (number << 3) | 3; }
+constexpr std::uint32_t GroupEndTag(std::uint32_t number) { return (number << 3) | 4; }
 constexpr std::uint32_t Fixed32Tag(std::uint32_t number) { return (number << 3) | 5; }
 // The tag under which a repeated number is written as one run.
 constexpr std::uint32_t Packed(std::uint32_t tag) { return BytesTag(tag >> 3); }
+// Whether `tag` holds entries of a repeated field, one or a run of them.
+constexpr bool IsEntryOf(std::uint32_t field, std::uint32_t tag) {
+  return tag == field || tag == Packed(field);
+}
 
 // Thrown at bytes that are no protobuf field.
 struct MalformedField {
@@ -25,65 +32,84 @@ struct MalformedField {
   std::uint64_t missing_bytes = 0;  // If it runs past the end of its message.
 };
 
-// Steps through the fields of one message, without reading or copying their payloads.
+// Takes a varint of at most `longest` bytes off the front. Bits past 64 are dropped.
+inline std::uint64_t TakeVarint(const char*& next, const char* end, int longest = kLongestVarint) {
+  const char* const start = next;
+  std::uint64_t number = 0;
+  for (int shift = 0; shift < 7 * longest; shift += 7) {
+    if (next == end) throw MalformedField{.start = start, .missing_bytes = 1};
+    const auto byte = static_cast<std::uint8_t>(*next++);
+    number |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return number;
+  }
+  throw MalformedField{.start = start};
+}
+
+// Steps through the fields of one message, without reading or copying their payloads. It accepts
+// what protobuf's generated parsers accept, which CodedInputStream does not quite.
 class FieldReader {
  public:
-  explicit FieldReader(std::string_view message)
-      : message_(message),
-        stream_(reinterpret_cast<const std::uint8_t*>(message.data()),
-                static_cast<int>(message.size())) {}
+  // `depth` is that of the message, which limits how deep its groups may be.
+  explicit FieldReader(std::string_view message, int depth = 0)
+      : next_(message.data()), end_(message.data() + message.size()), depth_(depth) {}
 
   bool Next() {
-    start_ = Position();
-    if (start_ == message_.data() + message_.size()) return false;
-    tag_ = stream_.ReadTagNoLastTag();
-    if (tag_ < VarintTag(1)) throw MalformedField{.start = start_};
-    payload_ = Position();
-    switch (tag_ & 7) {
+    if (next_ == end_) return false;
+    start_ = next_;
+    tag_ = TakeTag();
+    TakePayload(tag_, depth_);
+    return true;
+  }
+
+  std::uint32_t tag() const { return tag_; }
+  std::int64_t integer() const { return static_cast<std::int64_t>(integer_); }
+  // Of an int32 or an enum, whose high bits protobuf drops.
+  std::int32_t int32() const { return static_cast<std::int32_t>(integer_); }
+  // For a number, its encoding: a packed run of one.
+  std::string_view bytes() const { return {payload_, next_}; }
+  // The whole field, from its tag on.
+  std::string_view encoded() const { return {start_, next_}; }
+
+ private:
+  static constexpr int kLongestTagOrSize = 5;
+
+  std::uint32_t TakeTag() {
+    const auto tag = static_cast<std::uint32_t>(TakeVarint(next_, end_, kLongestTagOrSize));
+    if (tag < VarintTag(1)) throw MalformedField{.start = start_};
+    return tag;
+  }
+
+  void TakePayload(std::uint32_t tag, int depth) {
+    payload_ = next_;
+    switch (tag & 7) {
       case BytesTag(0):
-        ReadVarint();
-        payload_ = Position();
-        Skip(integer_);
-        return true;
+        integer_ = TakeVarint(next_, end_, kLongestTagOrSize);
+        payload_ = next_;
+        return Skip(integer_);
       case VarintTag(0):
-        ReadVarint();
-        return true;
+        integer_ = TakeVarint(next_, end_);
+        return;
       case Fixed32Tag(0):
-        Skip(4);
-        return true;
+        return Skip(4);
       case Fixed64Tag(0):
-        Skip(8);
-        return true;
+        return Skip(8);
+      case GroupTag(0):
+        return SkipGroup(GroupEndTag(tag >> 3), depth + 1);
       default:
         throw MalformedField{.start = start_};
     }
   }
 
-  std::uint32_t tag() const { return tag_; }
-  std::int64_t integer() const { return static_cast<std::int64_t>(integer_); }
-  // For a number, its encoding: a packed run of one.
-  std::string_view bytes() const { return {payload_, Position()}; }
-  // The whole field, from its tag on.
-  std::string_view encoded() const { return {start_, Position()}; }
-
- private:
-  const char* Position() const { return message_.data() + stream_.CurrentPosition(); }
-  std::uint64_t Remaining() const { return message_.size() - stream_.CurrentPosition(); }
-
-  void ReadVarint() {
-    const bool may_be_cut = Remaining() < 10;
-    if (!stream_.ReadVarint64(&integer_)) {
-      throw MalformedField{.start = start_, .missing_bytes = may_be_cut ? 1U : 0U};
-    }
-  }
   void Skip(std::uint64_t size) {
-    if (size > Remaining() || !stream_.Skip(static_cast<int>(size))) {
-      throw MalformedField{.start = start_, .missing_bytes = size - Remaining()};
-    }
+    const auto remaining = static_cast<std::uint64_t>(end_ - next_);
+    if (size > remaining) throw MalformedField{.start = start_, .missing_bytes = size - remaining};
+    next_ += size;
   }
+  void SkipGroup(std::uint32_t end_tag, int depth);
 
-  std::string_view message_;
-  google::protobuf::io::CodedInputStream stream_;
+  const char* next_;
+  const char* end_;
+  int depth_;
   const char* start_ = nullptr;
   const char* payload_ = nullptr;
   std::uint32_t tag_ = 0;
@@ -101,14 +127,13 @@ inline std::string_view FindField(std::string_view message, std::uint32_t tag) {
 
 template <typename Container>
 void AppendVarints(std::string_view run, Container& numbers) {
-  const int size = static_cast<int>(run.size());
-  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(run.data()),
-                                                size);
-  while (stream.CurrentPosition() < size) {
-    std::uint64_t number = 0;
-    if (!stream.ReadVarint64(&number)) throw MalformedField{.start = run.data()};
-    numbers.push_back(static_cast<typename Container::value_type>(number));
+  const char* const end = run.data() + run.size();
+  for (const char* next = run.data(); next != end;) {
+    numbers.push_back(static_cast<typename Container::value_type>(TakeVarint(next, end)));
   }
 }
+
+// Throws if one is too long or unfinished.
+std::int64_t CountVarints(std::string_view run);
 
 }  // namespace bbc::core

@@ -27,19 +27,28 @@ FileDescriptor::~FileDescriptor() {
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
 InputFile::InputFile(const std::filesystem::path& path)
     : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  struct stat status{};
-  if (!file_ || ::fstat(file_.number(), &status) != 0) ThrowErrno();
-  if (!S_ISREG(status.st_mode)) {
-    throw std::system_error(S_ISDIR(status.st_mode) ? EISDIR : ESPIPE, std::generic_category());
+  if (!file_ || ::fstat(file_.number(), &status_) != 0) ThrowErrno();
+  if (!S_ISREG(status_.st_mode)) {
+    throw std::system_error(S_ISDIR(status_.st_mode) ? EISDIR : ESPIPE, std::generic_category());
   }
-  size_ = status.st_size;
+}
+
+bool InputFile::HasChanged() const {
+  FileStatus now{};
+  return ::fstat(descriptor(), &now) != 0 || !now.IsSameVersion(status_);
 }
 
 std::string InputFile::Read(std::uint64_t offset, std::size_t length) const {
   std::string bytes(length, '\0');
-  const ssize_t count = ::pread(descriptor(), bytes.data(), length, static_cast<off_t>(offset));
-  if (count < 0) ThrowErrno();
-  bytes.resize(count);
+  std::size_t done = 0;
+  while (done < length) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        ::pread(descriptor(), &bytes[done], length - done, static_cast<off_t>(offset + done)));
+    if (count < 0) ThrowErrno();
+    if (count == 0) break;
+    done += count;
+  }
+  bytes.resize(done);
   return bytes;
 }
 

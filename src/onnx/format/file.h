@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -14,6 +16,21 @@ namespace bbc::core {
 [[noreturn]] void ThrowErrno();
 // "no such file or directory"
 std::string ReasonOf(std::error_code error);
+
+// Thrown when a file is no longer what it was when bbc first read it.
+struct FileChanged {
+  std::filesystem::path path;
+};
+
+struct FileStatus : stat {
+  bool IsSameFile(const FileStatus& other) const {
+    return st_dev == other.st_dev && st_ino == other.st_ino;
+  }
+  bool IsSameVersion(const FileStatus& other) const {
+    return IsSameFile(other) && st_size == other.st_size &&
+           st_mtim.tv_sec == other.st_mtim.tv_sec && st_mtim.tv_nsec == other.st_mtim.tv_nsec;
+  }
+};
 
 class FileDescriptor {
  public:
@@ -39,13 +56,16 @@ class InputFile {
   explicit InputFile(const std::filesystem::path& path);
 
   int descriptor() const { return file_.number(); }
-  std::uint64_t size() const { return size_; }
+  // As they were when it was opened.
+  const FileStatus& status() const { return status_; }
+  std::uint64_t size() const { return status_.st_size; }
+  bool HasChanged() const;
   // Shorter where the file ends first.
   std::string Read(std::uint64_t offset, std::size_t length) const;
 
  private:
   FileDescriptor file_;
-  std::uint64_t size_ = 0;
+  FileStatus status_{};
 };
 
 class MappedFile {

@@ -1,5 +1,7 @@
 #include "onnx/format/model_source.h"
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <utility>
 #include <variant>
@@ -27,7 +29,7 @@ Element NumberAsElement(const Number& number, ElementType type) {
 std::optional<std::vector<Element>> ModelSource::Read(const Tensor& tensor) const {
   const auto count = CheckedProduct(tensor.dims);
   if (tensor.sparse || !count || *count > kMaxKnownElements) return std::nullopt;
-  const auto numbers = ReadNumbers(tensor.encoded, path.parent_path());
+  const auto numbers = ReadNumbers(tensor.encoded, weight_files);
   if (!numbers) return std::nullopt;
   std::vector<Element> elements;
   elements.reserve(numbers->size());
@@ -36,7 +38,17 @@ std::optional<std::vector<Element>> ModelSource::Read(const Tensor& tensor) cons
 }
 
 std::optional<std::string> ModelSource::FirstMisfit(const Tensor& tensor, ElementType type) const {
-  return FindMisfit(tensor, type, path.parent_path());
+  return FindMisfit(tensor, type, weight_files);
+}
+
+void ModelSource::ThrowIfChanged() const {
+  if (mapping && mapping->file().HasChanged()) throw FileChanged{path};
+  for (const auto& [location, file] : weight_files) {
+    FileStatus now{};
+    if (::stat(file.path.c_str(), &now) != 0 || !now.IsSameVersion(file.status)) {
+      throw FileChanged{file.path};
+    }
+  }
 }
 
 }  // namespace bbc::core

@@ -6,7 +6,6 @@
 #include <memory>
 #include <memory_resource>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +14,7 @@
 
 #include "ir/model.h"
 #include "onnx/format/file.h"
+#include "onnx/format/weight_files.h"
 
 namespace bbc::core {
 
@@ -22,6 +22,9 @@ namespace bbc::core {
 struct ModelSource final : ModelStorage {
   std::optional<std::vector<Element>> Read(const Tensor& tensor) const override;
   std::optional<std::string> FirstMisfit(const Tensor& tensor, ElementType type) const override;
+
+  // Throws FileChanged if the model or its weights were rewritten since they were opened.
+  void ThrowIfChanged() const;
 
   // A copy that lives as long as the model.
   template <typename Range>
@@ -36,13 +39,12 @@ struct ModelSource final : ModelStorage {
 
   std::filesystem::path path;
   std::optional<MappedFile> mapping;
-  std::string buffer;        // In place of a mapping.
+  std::string buffer;        // In place of the mapping's bytes.
   std::string_view encoded;  // The ModelProto.
   std::pmr::monotonic_buffer_resource arena;
 
   IdVector<GraphId, std::string_view> encoded_graphs;  // A GraphProto or a FunctionProto.
-  std::set<std::filesystem::path> weight_files;        // Relative to the model's folder.
-  std::vector<std::string_view> weight_locations;      // Each place in the model that names one.
+  WeightFiles weight_files;
 };
 
 // Every Model comes from the loader.

@@ -12,7 +12,13 @@ inline constexpr std::uint32_t kModelProducer = BytesTag(2);
 inline constexpr std::uint32_t kModelGraph = BytesTag(7);
 inline constexpr std::uint32_t kModelOpsetImport = BytesTag(8);
 inline constexpr std::uint32_t kModelMetadata = BytesTag(14);
+inline constexpr std::uint32_t kModelTraining = BytesTag(20);
 inline constexpr std::uint32_t kModelFunction = BytesTag(25);
+
+inline constexpr std::uint32_t kTrainingInitialization = BytesTag(1);
+inline constexpr std::uint32_t kTrainingAlgorithm = BytesTag(2);
+inline constexpr std::uint32_t kTrainingInitialBinding = BytesTag(3);
+inline constexpr std::uint32_t kTrainingUpdateBinding = BytesTag(4);
 
 inline constexpr std::uint32_t kOpsetDomain = BytesTag(1);
 inline constexpr std::uint32_t kOpsetVersion = VarintTag(2);

@@ -1,6 +1,7 @@
 #include "onnx/format/tensor_data.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -17,9 +18,6 @@ namespace bbc::core {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "tensor data is read in place");
-
-constexpr std::size_t kLongestCountedRun = 1 << 16;
-constexpr std::int64_t kLongestVarint = 10;
 
 std::uint32_t TypedFieldOf(ElementType element) {
   switch (element) {
@@ -49,38 +47,24 @@ void DecodeExternalEntry(std::string_view entry, TensorFields& tensor) {
   if (key == "length") tensor.length = value;
 }
 
-EntryCount CountRun(std::uint32_t tag, std::string_view run) {
-  const auto size = static_cast<std::int64_t>(run.size());
-  if (tag == tags::kTensorStrings) return {1, 1};
-  if (tag == tags::kTensorFloats) return {size / 4, size / 4};
-  if (tag == tags::kTensorDoubles) return {size / 8, size / 8};
-  if (run.size() > kLongestCountedRun) return {size / kLongestVarint, size};
-  std::int64_t count = 0;
-  std::int64_t unfinished = 0;
-  for (const char byte : run) {
-    unfinished = (byte & 0x80) == 0 ? 0 : unfinished + 1;
-    if (unfinished == kLongestVarint) break;
-    if (unfinished == 0) ++count;
-  }
-  if (unfinished != 0) throw MalformedField{.start = run.data()};
-  return {count, count};
+std::int64_t CountRun(std::uint32_t tag, std::string_view run) {
+  if (tag == tags::kTensorStrings) return 1;
+  if (tag == tags::kTensorFloats) return std::ssize(run) / 4;
+  if (tag == tags::kTensorDoubles) return std::ssize(run) / 8;
+  return CountVarints(run);
 }
 
-// The typed field's entries, laid out as raw data. Empty if they are damaged.
+// The typed field's entries, laid out as raw data.
 std::string TypedDataAsRaw(std::string_view encoded, ElementType element) {
   const std::uint32_t tag = TypedFieldOf(element);
   std::string raw;
   std::vector<std::uint64_t> entries;
   for (FieldReader field(encoded); field.Next();) {
-    if (field.tag() != tag && field.tag() != Packed(tag)) continue;
+    if (!IsEntryOf(tag, field.tag())) continue;
     if (tag == tags::kTensorFloats || tag == tags::kTensorDoubles) {
       raw += field.bytes();
-      continue;
-    }
-    try {
+    } else {
       AppendVarints(field.bytes(), entries);
-    } catch (const MalformedField&) {
-      return {};  // The loader does not read long runs.
     }
   }
   const int entry_size = std::max(BitWidth(element) / 8, 1);
@@ -90,15 +74,18 @@ std::string TypedDataAsRaw(std::string_view encoded, ElementType element) {
   return raw;
 }
 
-std::string ReadExternalData(const TensorFields& tensor, const std::filesystem::path& folder,
+std::string ReadExternalData(const TensorFields& tensor, const WeightFiles& files,
                              std::int64_t size) {
-  const auto location = InsideFolder(tensor.location);
+  const auto file = files.find(tensor.location);
   const auto offset = ParseByteCount(tensor.offset);
-  if (!location || !offset) return {};
+  if (file == files.end() || !offset) return {};
+  // Whoever writes an artifact, or ends a check, reports a file that has changed.
   try {
-    return InputFile(folder / *location).Read(*offset, size);
+    return file->second.Open().Read(*offset, size);
   } catch (const std::system_error&) {
-    return {};  // The loader has reported it.
+    return {};
+  } catch (const FileChanged&) {
+    return {};
   }
 }
 
@@ -117,10 +104,10 @@ double DecodeHalf(std::uint64_t bits) {
 }  // namespace
 
 bool IsTypedDataTag(std::uint32_t tag) {
-  const std::uint32_t run = Packed(tag);
-  return run == Packed(tags::kTensorFloats) || run == Packed(tags::kTensorInt32s) ||
-         run == tags::kTensorStrings || run == Packed(tags::kTensorInt64s) ||
-         run == Packed(tags::kTensorDoubles) || run == Packed(tags::kTensorUint64s);
+  return std::ranges::any_of(
+      std::array{tags::kTensorFloats, tags::kTensorInt32s, tags::kTensorStrings,
+                 tags::kTensorInt64s, tags::kTensorDoubles, tags::kTensorUint64s},
+      [&](std::uint32_t field) { return IsEntryOf(field, tag); });
 }
 
 TensorFields DecodeTensor(std::string_view encoded) {
@@ -132,7 +119,7 @@ TensorFields DecodeTensor(std::string_view encoded) {
         AppendVarints(field.bytes(), tensor.dims);
         break;
       case tags::kTensorElement:
-        tensor.element_code = field.integer();
+        tensor.element_code = field.int32();
         break;
       case tags::kTensorSegment:
         tensor.segmented = true;
@@ -147,7 +134,8 @@ TensorFields DecodeTensor(std::string_view encoded) {
         DecodeExternalEntry(field.bytes(), tensor);
         break;
       case tags::kTensorLocation:
-        tensor.external = field.integer() == 1;
+        // Protobuf passes over a value that the enum does not have.
+        if (field.int32() == 0 || field.int32() == 1) tensor.external = field.int32() == 1;
         break;
       default:
         tensor.has_typed_data |= IsTypedDataTag(field.tag());
@@ -170,23 +158,13 @@ std::int64_t TypedEntriesNeeded(ElementType element, std::int64_t count) {
   return width == 2 || width == 4 ? RawSize(element, count).value_or(0) : count;
 }
 
-EntryCount CountTypedEntries(std::string_view encoded, ElementType element) {
+std::int64_t CountTypedEntries(std::string_view encoded, ElementType element) {
   const std::uint32_t tag = TypedFieldOf(element);
-  EntryCount total;
+  std::int64_t total = 0;
   for (FieldReader field(encoded); field.Next();) {
-    if (field.tag() != tag && field.tag() != Packed(tag)) continue;
-    const EntryCount run = CountRun(tag, field.bytes());
-    total.least += run.least;
-    total.most += run.most;
+    if (IsEntryOf(tag, field.tag())) total += CountRun(tag, field.bytes());
   }
   return total;
-}
-
-std::optional<std::filesystem::path> InsideFolder(std::string_view location) {
-  if (location.empty() || location.find('\0') != std::string_view::npos) return std::nullopt;
-  std::filesystem::path path = std::filesystem::path(location).lexically_normal();
-  if (path.is_absolute() || *path.begin() == "..") return std::nullopt;
-  return path;
 }
 
 std::optional<std::int64_t> ParseByteCount(std::string_view text) {
@@ -219,8 +197,7 @@ Number DecodeNumber(ElementType element, std::uint64_t bits) {
   }
 }
 
-std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded,
-                                               const std::filesystem::path& folder) {
+std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded, const WeightFiles& files) {
   const TensorFields tensor = DecodeTensor(encoded);
   const auto element = ElementTypeFromCode(tensor.element_code);
   const auto count = CheckedProduct(tensor.dims);
@@ -231,7 +208,7 @@ std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded,
   std::string copy;
   std::string_view raw = tensor.raw;
   if (tensor.external || raw.empty()) {
-    copy = tensor.external ? ReadExternalData(tensor, folder, *size)
+    copy = tensor.external ? ReadExternalData(tensor, files, *size)
                            : TypedDataAsRaw(encoded, *element);
     raw = copy;
   }

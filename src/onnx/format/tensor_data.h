@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string_view>
 #include <variant>
 #include <vector>
 
+#include "onnx/format/weight_files.h"
 #include "types/element_type.h"
 #include "types/shape.h"
 
@@ -36,15 +36,9 @@ std::optional<std::int64_t> RawSize(ElementType element, std::int64_t count);
 // How many entries the typed field of `element` needs for `count` elements.
 std::int64_t TypedEntriesNeeded(ElementType element, std::int64_t count);
 
-// How many it has. Long runs of varints are not read, so they only give bounds.
-struct EntryCount {
-  std::int64_t least = 0;
-  std::int64_t most = 0;
-};
-EntryCount CountTypedEntries(std::string_view encoded, ElementType element);
+// How many it has.
+std::int64_t CountTypedEntries(std::string_view encoded, ElementType element);
 
-// `location` relative to the model's folder; nothing if it leads out of it.
-std::optional<std::filesystem::path> InsideFolder(std::string_view location);
 // An offset or length of external data, which is 0 if left out.
 std::optional<std::int64_t> ParseByteCount(std::string_view text);
 
@@ -55,8 +49,7 @@ using Number = std::variant<std::int64_t, std::uint64_t, double>;
 bool HoldsNumbers(ElementType element);
 
 // Nothing if the type holds no numbers, or the data is missing or of the wrong size.
-std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded,
-                                               const std::filesystem::path& folder);
+std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded, const WeightFiles& files);
 
 // The number that an element with these low bits stands for.
 Number DecodeNumber(ElementType element, std::uint64_t bits);

@@ -12,7 +12,6 @@ namespace bbc::core {
 namespace {
 
 void AppendFloats(std::string_view run, std::vector<float>& floats) {
-  if (run.size() % sizeof(float) != 0) throw MalformedField{.start = run.data()};
   if (run.empty()) return;
   const std::size_t before = floats.size();
   floats.resize(before + (run.size() / sizeof(float)));
@@ -79,13 +78,17 @@ bool AttributeReader::ReadOne(Attribute& attribute, const AttributeOwner& owner)
   std::int64_t kind = 0;
   for (FieldReader field(attribute.encoded); field.Next();) {
     if (field.tag() == tags::kAttributeName) attribute.name = field.bytes();
-    if (field.tag() == tags::kAttributeKind) kind = field.integer();
+    // Protobuf passes over a value that the enum does not have.
+    if (field.tag() == tags::kAttributeKind && field.int32() >= 0 &&
+        field.int32() <= static_cast<int>(AttributeKind::kTypes)) {
+      kind = field.int32();
+    }
     // Outside a function, runtimes pass over a reference.
     if (field.tag() == tags::kAttributeReference && owner.in_function) {
       attribute.reference = field.bytes();
     }
   }
-  const bool has_kind = kind > 0 && kind <= static_cast<int>(AttributeKind::kTypes);
+  const bool has_kind = kind > 0;
   if (has_kind) attribute.kind = static_cast<AttributeKind>(kind);
   if (!attribute.reference.empty()) return true;
   if (!has_kind) {
@@ -101,11 +104,12 @@ void AttributeReader::ReadNumbersAndStrings(Attribute& attribute) {
   const std::uint32_t tag = ValueTagOf(attribute.kind);
   const bool is_int = tag == tags::kAttributeInt || tag == tags::kAttributeInts;
   const bool is_float = tag == tags::kAttributeFloat || tag == tags::kAttributeFloats;
+  const bool is_list = tag == tags::kAttributeInts || tag == tags::kAttributeFloats;
   ints_.clear();
   floats_.clear();
   strings_.clear();
   for (FieldReader field(attribute.encoded); field.Next();) {
-    if (field.tag() != tag && field.tag() != Packed(tag)) continue;
+    if (is_list ? !IsEntryOf(tag, field.tag()) : field.tag() != tag) continue;
     if (is_int) {
       AppendVarints(field.bytes(), ints_);
     } else if (is_float) {

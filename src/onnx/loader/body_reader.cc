@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "base/limits.h"
 #include "diag/checks/load.h"
 #include "fmt/format.h"
@@ -13,11 +12,11 @@
 
 namespace bbc::core {
 
-BodyReader::BodyReader(Loading& loading, OpTable& ops)
+BodyReader::BodyReader(Loading& loading, OpTable& ops, TensorReader& tensors)
     : loading_(loading),
       model_(loading.model),
       ops_(ops),
-      tensors_(loading),
+      tensors_(tensors),
       types_(loading),
       attributes_(loading, tensors_, types_) {}
 
@@ -56,7 +55,6 @@ void BodyReader::ReadNodes(const GraphOutline& outline, NameScope& scope) {
     ReadNode(model_.nodes.Add({.graph = scope.graph(), .index = index++, .encoded = encoded}),
              scope, postponed);
   }
-  CheckNodeNames(nodes);
   for (const OpenInput& input : postponed.inputs) *input.slot = scope.Read(input.name, input.node);
   for (const OpenSubgraphs& open : postponed.subgraphs) ReadSubgraphs(open, scope);
 
@@ -149,22 +147,6 @@ void BodyReader::ReadSubgraphs(const OpenSubgraphs& open, NameScope& scope) {
                                       {.owner = open.node, .attribute = attribute.name}, &scope);
       if (single) attribute.graph = graph;
     }
-  }
-}
-
-void BodyReader::CheckNodeNames(IdRange<NodeId> nodes) {
-  absl::flat_hash_map<std::string_view, std::uint32_t> first_index;
-  for (const NodeId id : nodes) {
-    const Node& node = model_.nodes[id];
-    if (node.name.empty()) continue;
-    if (first_index.empty()) first_index.reserve(nodes.size() - node.index);
-    const std::uint32_t first = first_index.try_emplace(node.name, node.index).first->second;
-    if (first == node.index) continue;
-    loading_.faults.Add(checks::kDuplicateNodeName, id, node.name, [&] {
-      return FaultText{
-          fmt::format("nodes {} and {} are both named `{}`", first, node.index, node.name),
-          "rename one of them, or leave it without a name"};
-    });
   }
 }
 

@@ -18,7 +18,7 @@ namespace bbc::core {
 // Reads the main graph or a function, with its subgraphs, in one pass over its nodes.
 class BodyReader {
  public:
-  BodyReader(Loading& loading, OpTable& ops);
+  BodyReader(Loading& loading, OpTable& ops, TensorReader& tensors);
 
   void Read(BodyId body, const GraphOutline& outline);
 
@@ -44,12 +44,11 @@ class BodyReader {
   OpName SplitNode(Node& node);
   std::span<const ValueId> ReadNodeInputs(NodeId id, const NameScope& scope, Postponed& postponed);
   void ReadSubgraphs(const OpenSubgraphs& open, NameScope& scope);
-  void CheckNodeNames(IdRange<NodeId> nodes);
 
   Loading& loading_;
   Model& model_;
   OpTable& ops_;
-  TensorReader tensors_;
+  TensorReader& tensors_;
   TypeTable types_;
   AttributeReader attributes_;
   BodyId body_;

@@ -9,9 +9,10 @@ ModelOutline OutlineModel(std::string_view encoded) {
   for (FieldReader field(encoded); field.Next();) {
     const std::uint32_t tag = field.tag();
     if (tag == tags::kModelIrVersion) outline.ir_version = field.integer();
-    if (tag == tags::kModelGraph) outline.graph_parts.push_back(field.bytes());
+    if (tag == tags::kModelGraph) outline.graph = field.bytes();
     if (tag == tags::kModelOpsetImport) outline.imports.push_back(field.bytes());
     if (tag == tags::kModelMetadata) outline.metadata.push_back(field.bytes());
+    if (tag == tags::kModelTraining) outline.training.push_back(field.bytes());
     if (tag == tags::kModelFunction) outline.functions.push_back(field.bytes());
   }
   return outline;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -13,10 +14,11 @@ using EncodedList = std::vector<std::string_view>;
 
 struct ModelOutline {
   std::int64_t ir_version = 0;
-  EncodedList graph_parts;  // Protobuf merges a message that is written more than once.
+  std::optional<std::string_view> graph;
   EncodedList imports;
   EncodedList metadata;
   EncodedList functions;
+  EncodedList training;
 };
 
 // A GraphProto or a FunctionProto.

@@ -11,6 +11,7 @@
 #include "fmt/ranges.h"
 #include "onnx/format/tags.h"
 #include "onnx/loader/file_kind.h"
+#include "onnx/loader/sparse_indices.h"
 #include "ops/catalogue.h"
 
 namespace bbc::core {
@@ -25,8 +26,7 @@ constexpr std::string_view kSaveAgain =
 
 CheckedTensor TensorReader::ReadDense(std::string_view encoded, const TensorUse& use) {
   const TensorFields fields = DecodeTensor(encoded);
-  const Subject tensor{fields, use};
-  const bool valid = CheckDims(tensor) && CheckData(tensor, encoded);
+  const bool valid = CheckTensor({fields, use}, encoded);
   return {.id = Add(fields, encoded, false), .valid = valid};
 }
 
@@ -35,14 +35,32 @@ CheckedTensor TensorReader::ReadSparse(std::string_view encoded, const TensorUse
   whole.dims.clear();
   bool valid = true;
   for (FieldReader field(encoded); field.Next();) {
-    if (Packed(field.tag()) == Packed(tags::kSparseDims)) AppendVarints(field.bytes(), whole.dims);
+    if (IsEntryOf(tags::kSparseDims, field.tag())) AppendVarints(field.bytes(), whole.dims);
     if (field.tag() != tags::kSparseValues && field.tag() != tags::kSparseIndices) continue;
     TensorFields part = DecodeTensor(field.bytes());
     part.name = whole.name;
-    valid = valid && CheckDims({part, use}) && CheckData({part, use}, field.bytes());
+    valid &= CheckTensor({part, use}, field.bytes());
   }
   valid = valid && CheckDims({whole, use});
+  if (valid && !use.may_lack_data) {
+    if (const auto fault = FindSparseFault(encoded, whole.dims, loading_.source.weight_files)) {
+      valid = Refuse(checks::kInvalidTensor, {whole, use}, *fault,
+                     "give each value one index inside the dims, as onnx.helper.make_sparse_tensor "
+                     "takes them");
+    }
+  }
   return {.id = Add(whole, encoded, true), .valid = valid};
+}
+
+void TensorReader::CheckUnread(std::span<const std::string_view> external_tensors) {
+  for (const std::string_view encoded : external_tensors) {
+    if (!read_external_.contains(encoded.data())) CheckTensor({DecodeTensor(encoded), {}}, encoded);
+  }
+}
+
+bool TensorReader::CheckTensor(const Subject& tensor, std::string_view encoded) {
+  if (tensor.fields.external) read_external_.insert(encoded.data());
+  return CheckDims(tensor) && CheckData(tensor, encoded);
 }
 
 TensorId TensorReader::Add(const TensorFields& fields, std::string_view encoded, bool sparse) {
@@ -82,7 +100,7 @@ bool TensorReader::CheckData(const Subject& tensor, std::string_view encoded) {
   };
   if (!element) {
     if (fields.element_code > 0 && loading_.model.ir_version > NewestIrVersion()) {
-      return !fields.external || CheckExternal(tensor, 0);
+      return !fields.external || CheckExternal(tensor, ParseByteCount(fields.length).value_or(0));
     }
     return refuse(
         fmt::format("has the element type {}, which ONNX does not define", fields.element_code));
@@ -103,10 +121,9 @@ bool TensorReader::CheckData(const Subject& tensor, std::string_view encoded) {
                                    fields.raw.size()));
   }
   const std::int64_t needed = TypedEntriesNeeded(*element, count);
-  const EntryCount held = CountTypedEntries(encoded, *element);
-  return (held.least <= needed && needed <= held.most) || fields.segmented ||
-         refuse_type(fmt::format("takes {}, but its data has {}", Counted(needed, "value"),
-                                 held.most < needed ? held.most : held.least));
+  const std::int64_t held = CountTypedEntries(encoded, *element);
+  return held == needed || fields.segmented ||
+         refuse_type(fmt::format("takes {}, but its data has {}", Counted(needed, "value"), held));
 }
 
 bool TensorReader::CheckExternal(const Subject& tensor, std::int64_t size) {
@@ -116,9 +133,8 @@ bool TensorReader::CheckExternal(const Subject& tensor, std::int64_t size) {
   };
   const auto [entry, is_new] = files_.try_emplace(fields.location);
   if (is_new) entry->second = OpenWeightFile(fields.location);
-  const WeightFile& file = entry->second;
+  const OpenedFile& file = entry->second;
   if (file.fault) return refuse(file.fault->message, file.fault->help);
-  loading_.source.weight_locations.push_back(fields.location);
 
   const auto offset = ParseByteCount(fields.offset);
   const auto length = ParseByteCount(fields.length);
@@ -140,25 +156,26 @@ bool TensorReader::CheckExternal(const Subject& tensor, std::int64_t size) {
                 "the file is truncated or belongs to another model: fetch it again");
 }
 
-TensorReader::WeightFile TensorReader::OpenWeightFile(std::string_view location) {
+TensorReader::OpenedFile TensorReader::OpenWeightFile(std::string_view location) {
   const auto fault = [&](std::string_view problem, std::string_view help) {
-    return WeightFile{.fault = FaultText{fmt::format("is stored in `{}`, {}", location, problem),
+    return OpenedFile{.fault = FaultText{fmt::format("is stored in `{}`, {}", location, problem),
                                          std::string(help)}};
   };
   if (location.empty()) {
     return {.fault = FaultText{"is external but names no file", std::string(kSaveAgain)}};
   }
-  const auto relative = InsideFolder(location);
-  if (!relative) {
-    return fault("which is outside the model's folder",
-                 "move or link the file into the model's folder, and record a relative location");
-  }
   try {
-    const InputFile file(loading_.source.path.parent_path() / *relative);
+    const auto path = ResolveLocation(loading_.source.path, location);
+    if (!path) {
+      return fault("which leads outside the model's folder",
+                   "put the file itself, not a link to it, into the model's folder, and record a "
+                   "relative location");
+    }
+    const InputFile file(*path);
     if (file.size() <= kLongestLfsPointer && IsLfsPointer(file.Read(0, file.size()))) {
       return fault("which is a Git LFS pointer, not the data", kFetchFromLfs);
     }
-    loading_.source.weight_files.insert(*relative);
+    loading_.source.weight_files.emplace(location, WeightFile{*path, file.status()});
     return {.size = file.size()};
   } catch (const std::system_error& error) {
     return fault(fmt::format("which cannot be opened: {}", ReasonOf(error.code())),

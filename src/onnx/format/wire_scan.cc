@@ -1,0 +1,66 @@
+#include "onnx/format/wire_scan.h"
+
+#include <cstdint>
+
+#include "onnx/format/field_reader.h"
+#include "onnx/format/messages.h"
+#include "onnx/format/tags.h"
+#include "onnx/format/tensor_data.h"
+#include "onnx/onnx_pb.h"
+
+namespace bbc::core {
+namespace {
+
+void CheckPackedRun(FieldLayout::Holds holds, std::string_view run) {
+  if (holds == FieldLayout::kVarints) {
+    CountVarints(run);
+  } else if (run.size() % (holds == FieldLayout::kFloats ? sizeof(float) : sizeof(double)) != 0) {
+    throw MalformedField{.start = run.data()};
+  }
+}
+
+void ScanMessage(Message message, std::string_view encoded, int depth, WireScan& scan) {
+  if (depth > kMaxMessageDepth) {
+    scan.too_deep = true;
+    return;
+  }
+  std::uint32_t seen = 0;
+  bool has_location = false;
+  for (FieldReader field(encoded, depth); field.Next();) {
+    has_location |= field.tag() == tags::kTensorLocation;
+    const FieldLayout layout = LayoutOf(message, field.tag());
+    if (layout.holds == FieldLayout::kOneMessage) {
+      const std::uint32_t bit = 1U << (field.tag() >> 3);
+      scan.has_parts |= (seen & bit) != 0;
+      seen |= bit;
+    }
+    if (layout.is_message()) {
+      ScanMessage(layout.message, field.bytes(), depth + 1, scan);
+    } else if (layout.holds != FieldLayout::kBytes) {
+      CheckPackedRun(layout.holds, field.bytes());
+    }
+  }
+  if (message == Message::kTensor && has_location && DecodeTensor(encoded).external) {
+    scan.external_tensors.push_back(encoded);
+  }
+}
+
+}  // namespace
+
+WireScan ScanWire(std::string_view model) {
+  WireScan scan;
+  ScanMessage(Message::kModel, model, 0, scan);
+  return scan;
+}
+
+std::optional<std::string> MergeParts(std::string_view model) {
+  onnx::ModelProto parsed;
+  // The size is checked here, because protobuf would print the error.
+  if (!parsed.ParseFromArray(model.data(), static_cast<int>(model.size())) ||
+      parsed.ByteSizeLong() > kMaxMessageBytes) {
+    return std::nullopt;
+  }
+  return parsed.SerializeAsString();
+}
+
+}  // namespace bbc::core

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bbc::core {
+
+// What one pass over all messages of a model finds, also those that the loader has no use for.
+struct WireScan {
+  // A single message is written in several parts, which protobuf merges. The readers take only the
+  // last part, so they need the model from MergeParts.
+  bool has_parts = false;
+  bool too_deep = false;                           // Past kMaxMessageDepth; that part is not read.
+  std::vector<std::string_view> external_tensors;  // TensorProtos.
+};
+
+// Throws MalformedField where protobuf's parser would fail.
+WireScan ScanWire(std::string_view model);
+
+// The same model, with each message in one piece. Nothing if it is too deep or too large.
+std::optional<std::string> MergeParts(std::string_view model);
+
+}  // namespace bbc::core

@@ -21,6 +21,7 @@ void Validate(const Compilation& compilation, Findings& findings, const Remarks&
   LintDynamicDims(compilation, findings);
   LintDeclaredShapes(compilation, findings);
   LintDeprecatedOps(compilation.model, findings);
+  LintUnknownModes(compilation.model, findings);
   LintUnusedParts(compilation, findings);
   LintDeadBranches(compilation, findings);
 }

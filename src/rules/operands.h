@@ -7,4 +7,5 @@
 #include "rules/operands/axes.h"        // IWYU pragma: export
 #include "rules/operands/dims.h"        // IWYU pragma: export
 #include "rules/operands/elements.h"    // IWYU pragma: export
+#include "rules/operands/evident.h"     // IWYU pragma: export
 #include "rules/operands/shapes.h"      // IWYU pragma: export

@@ -48,13 +48,17 @@ class Probe:
         return model
 
 
-def read_probes():
+def probes_in(path):
     return [
         Probe(f"{path.parent.name}/{path.stem}:{number}", line)
-        for path in sorted(Path(__file__).parent.glob("*/*.probes"))
         for number, line in enumerate(path.read_text().splitlines(), 1)
         if line and not line.startswith("#")
     ]
+
+
+def read_probes():
+    files = sorted(Path(__file__).parent.glob("*/*.probes"))
+    return [probe for path in files for probe in probes_in(path)]
 
 
 def with_free_dims(model):

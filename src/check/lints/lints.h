@@ -16,6 +16,7 @@ void LintDynamicDims(const Compilation& compilation, Findings& findings);
 // Declared shapes and dim names that provably differ from the derived ones.
 void LintDeclaredShapes(const Compilation& compilation, Findings& findings);
 void LintDeprecatedOps(const Model& model, Findings& findings);
+void LintUnknownModes(const Model& model, Findings& findings);
 // Inputs, weights, nodes and functions: one warning for each of the four.
 void LintUnusedParts(const Compilation& compilation, Findings& findings);
 void LintDeadBranches(const Compilation& compilation, Findings& findings);

@@ -27,6 +27,12 @@ inline constexpr Check kDeprecatedOp{
     "Runtimes may refuse the model. Export again with a current exporter, or use the op's "
     "successor."};
 
+inline constexpr Check kUnknownMode{
+    "unknown-mode", Level::kWarning,
+    "A node names a mode that its op does not define, and still runs.",
+    "ONNX Runtime silently takes another mode: a ScatterND whose `reduction` is `sum`, not `add`, "
+    "overwrites. Correct the word."};
+
 inline constexpr Check kUnusedInput{
     "unused-input", Level::kWarning, "Nothing reads an input.",
     "Callers must still supply it, and it has no effect. Remove it, or check that the export did "
@@ -52,8 +58,8 @@ inline constexpr Check kDeadBranch{
     "Replace the If with its other branch, or check its condition. An If that tests the shape "
     "of a computed value, or that stands for a squeeze, is not reported: exporters leave those."};
 
-inline constexpr std::array kLintChecks = {&kDimNotDynamic, &kFalseShape,     &kFalseDimName,
-                                           &kDeprecatedOp,  &kUnusedInput,    &kUnusedWeight,
-                                           &kUnusedNode,    &kUnusedFunction, &kDeadBranch};
+inline constexpr std::array kLintChecks = {
+    &kDimNotDynamic, &kFalseShape,   &kFalseDimName, &kDeprecatedOp,   &kUnknownMode,
+    &kUnusedInput,   &kUnusedWeight, &kUnusedNode,   &kUnusedFunction, &kDeadBranch};
 
 }  // namespace bbc::core::checks

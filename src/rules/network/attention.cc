@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -15,8 +16,7 @@ namespace {
 
 // An attribute that counts heads; unknown if the node does not give it.
 Dim StatedHeads(const RuleContext& context, std::string_view name) {
-  const std::optional<std::int64_t> heads = OptionalCount(context, name);
-  return heads ? Dim(*heads) : Dim();
+  return context.Int(name, 0) > 0 ? CountAttribute(context, name) : Dim();
 }
 
 // Checks inputs 0 to 2 as queries, keys and values of the form [batch, heads, length, size].
@@ -55,11 +55,34 @@ void CheckAttentionMask(RuleContext& context, const Shape& scores) {
   });
 }
 
+// From opset 25 ONNX Runtime runs the op's function body, which stretches a key of size 1.
+bool MayStretchKey(const RuleContext& context) {
+  const auto stretches = [&](int axis) {
+    return context.InputShape(1)[axis] == 1 && context.InputShape(0)[axis] != 1;
+  };
+  return context.opset() >= 25 && (stretches(0) || stretches(-1));
+}
+
 void Attention(RuleContext& context) {
+  if (context.Has(Out(3))) {
+    CheckAttributeRange("qk_matmul_output_mode", context.Int("qk_matmul_output_mode", 0), -1, 3);
+  }
+  for (const std::string_view side : {"left_window_size", "right_window_size"}) {
+    CheckAttributeRange(side, context.Int(side, -1), -1, std::numeric_limits<std::int64_t>::max());
+  }
   for (int input = 0; input < 3; ++input) RequireRankBetween(context, input, 3, 4);
   const int rank = std::max(
       {context.InputShape(0).rank(), context.InputShape(1).rank(), context.InputShape(2).rank()});
   if (rank == 0) return;
+  for (int input = 0; input < 3; ++input) RequireRankBetween(context, input, rank, rank);
+  if (rank == 4 && context.opset() >= 25 &&
+      (context.Int("q_num_heads") || context.Int("kv_num_heads")) && RankIsEvident(context, 0)) {
+    RuleContext::Fail(checks::kInvalidAttribute,
+                      "operands of rank 4 hold their heads, so no attribute may count them",
+                      "remove `q_num_heads` and `kv_num_heads`");
+  }
+  if (MayStretchKey(context))
+    return context.GiveUp("runtimes disagree on a key that must be stretched");
   const AttentionSizes sizes =
       rank == 4 ? ReadSplitHeads(context)
                 : ReadMergedHeads(context, CountAttribute(context, "q_num_heads"),
@@ -81,6 +104,7 @@ void FlexAttention(RuleContext& context) {
 }
 
 void RotaryEmbedding(RuleContext& context) {
+  OptionalCount(context, "num_heads");
   RequireRankBetween(context, 0, 3, 4);
   const Shape& input = context.InputShape(0);
   const Dim head_size = input.rank() == 3
@@ -145,7 +169,14 @@ void LinearAttention(RuleContext& context) {
   if (update.starts_with("gated")) RequireGate(context, 4, update, "the decay");
   if (update.ends_with("delta")) RequireGate(context, 5, update, "the update rate");
   const std::int64_t query_heads = CountAttribute(context, "q_num_heads");
-  const std::int64_t state_heads = CountAttribute(context, "kv_num_heads");
+  const std::int64_t key_heads = CountAttribute(context, "kv_num_heads");
+  const std::optional<std::int64_t> value_heads = OptionalCount(context, "v_num_heads");
+  if (value_heads) {
+    RequireEqual(context, query_heads, key_heads,
+                 "with `v_num_heads`, the query heads and key heads");
+    SplitEvenly(context, *value_heads, key_heads, "the value heads", "key heads");
+  }
+  const std::int64_t state_heads = value_heads.value_or(key_heads);
   const Shape query = ShapeOfRank(context, 0, 3);
   const Shape steps = query.With(2, Dim());
   ExpectShape(context, 1, steps, "the key");
@@ -162,6 +193,7 @@ void LinearAttention(RuleContext& context) {
   // ONNX Runtime also lets several state heads share a query head.
   context.SetShape(0, value.With(2, std::max(query_heads, state_heads) * state[3]));
   context.SetShape(1, state);
+  context.SetShape(2, {state[0], value[1], state[1], state[2], state[3]});
 }
 
 void AddAttentionRules(RuleRegistry& registry) {

@@ -1,5 +1,6 @@
 #include "rules/network/convolution.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -36,7 +37,8 @@ std::optional<Dims> ConvolutionKernel(RuleContext& context, const Shape& image,
   return kernel;
 }
 
-Window ReadConvolutionWindow(const RuleContext& context, const Dims& kernel) {
+Window ReadConvolutionWindow(RuleContext& context, const Dims& kernel) {
+  CheckWindowLists(context, context.op().name == "QLinearConv" ? 3 : 1);
   Window window = ReadWindow(context, kernel);
   const std::string_view mode = context.String("auto_pad", "");
   if (!mode.empty() && mode != "NOTSET" && ListLength(context, "pads") > 0) {
@@ -124,6 +126,10 @@ void ConvTranspose(RuleContext& context) {
   if (!kernel) return;
   const Window window = ReadConvolutionWindow(context, *kernel);
   const Ints padding = WindowAttribute(context, "output_padding", window.rank(), 0, 0);
+  for (int i = 0; i < window.rank(); ++i) {
+    CheckAttributeRange("output_padding", padding[i], 0,
+                        std::max(window.axes[i].stride, window.axes[i].dilation) - 1);
+  }
   const std::optional<Ints> stated = StatedOutputSizes(context, window.rank());
   RequireInputChannels(context, image[1], weight[0], 1);
   SplitEvenly(context, weight[0], groups, "the input channels", "groups");
@@ -154,7 +160,7 @@ Shape ConvolutionShape(RuleContext& context, const Shape& image, const Shape& we
 
 Shape BiasedConvolutionShape(RuleContext& context, const Shape& image, const Shape& weight) {
   Shape result = ConvolutionShape(context, image, weight);
-  ExpectElementCount(context, 2, result[1], "the bias");
+  ExpectShape(context, 2, {result[1]}, "the bias");
   return result;
 }
 
@@ -162,6 +168,8 @@ Shape QuantizedConvolutionShape(RuleContext& context, const Shape& image) {
   Shape result = ConvolutionShape(context, image, context.InputShape(3));
   ExpectElementCount(context, 1, 1, "the input's scale");
   ExpectElementCount(context, 2, 1, "the input's zero point");
+  RequireRankBetween(context, 4, 0, 1);
+  RequireRankBetween(context, 5, 0, 1);
   ExpectOneOrEach(context, 4, result[1], "the weight's scale");
   ExpectOneOrEach(context, 5, result[1], "the weight's zero point");
   ExpectElementCount(context, 6, 1, "the output's scale");
@@ -180,8 +188,8 @@ void CausalConvWithState(RuleContext& context) {
   const Shape weight = ExpectShape(context, 1, {input[1], 1, Dim()}, "the weight");
   RequireAtLeast(context, weight[2], 1, "the kernel size");
   ExpectShape(context, 2, {weight[0]}, "the bias");
-  const Shape state =
-      ExpectShape(context, 3, {input[0], weight[0], weight[2] - 1}, "the past state");
+  const Dim history = (weight[2] - 1) * CountAttribute(context, "dilation", 1);
+  const Shape state = ExpectShape(context, 3, {input[0], weight[0], history}, "the past state");
   context.SetShape(0, {state[0], state[1], input[2]});
   context.SetShape(1, state);
 }

@@ -11,6 +11,7 @@ void AddNetworkRules(RuleRegistry& registry) {
   AddEinsumRule(registry);
   AddFeatureRules(registry);
   AddNormalizationRules(registry);
+  AddPackingRules(registry);
   AddPoolingRules(registry);
   AddPredictorRules(registry);
   AddQuantizationRules(registry);

@@ -11,6 +11,7 @@ void AddConvolutionRules(RuleRegistry& registry);
 void AddEinsumRule(RuleRegistry& registry);
 void AddFeatureRules(RuleRegistry& registry);
 void AddNormalizationRules(RuleRegistry& registry);
+void AddPackingRules(RuleRegistry& registry);
 void AddPoolingRules(RuleRegistry& registry);
 void AddPredictorRules(RuleRegistry& registry);
 void AddQuantizationRules(RuleRegistry& registry);

@@ -44,6 +44,13 @@ LabelList ReadLabels(const RuleContext& context, std::initializer_list<std::stri
       "fill exactly one of these attributes");
 }
 
+void RequireSameLength(std::string_view lists, std::int64_t a, std::int64_t b) {
+  if (a == b) return;
+  RuleContext::Fail(checks::kInvalidAttribute,
+                    fmt::format("{} must be equally many, but are {} and {}", lists, a, b),
+                    "convert the model again from the fitted estimator");
+}
+
 Shape FeatureMatrix(const RuleContext& context) {
   RequireRankBetween(context, 0, 1, 2);
   const Shape& input = context.InputShape(0);

@@ -22,4 +22,7 @@ LabelList ReadLabels(const RuleContext& context, std::initializer_list<std::stri
 // The first input as [samples, features]: a vector is one sample.
 Shape FeatureMatrix(const RuleContext& context);
 
+// `lists` reads as "the keys and the values".
+void RequireSameLength(std::string_view lists, std::int64_t a, std::int64_t b);
+
 }  // namespace bbc::core

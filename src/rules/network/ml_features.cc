@@ -12,13 +12,6 @@
 namespace bbc::core {
 namespace {
 
-void RequireSameLength(std::string_view lists, std::int64_t a, std::int64_t b) {
-  if (a == b) return;
-  RuleContext::Fail(checks::kInvalidAttribute,
-                    fmt::format("{} must be equally many, but are {} and {}", lists, a, b),
-                    "convert the model again from the fitted estimator");
-}
-
 void ArrayFeatureExtractor(RuleContext& context) {
   RequireRankBetween(context, 0, 1);
   const Shape& input = context.InputShape(0);
@@ -84,13 +77,18 @@ void FeatureVectorizer(RuleContext& context) {
     CheckAttributeRange("inputdimensions", width, 0);
     features = features + width;
   }
-  const Shape& first = context.InputShape(0);
-  context.SetShape(0, {first.rank() == 1 ? 1 : first[0], features});
+  Dim batch;
+  for (int input = 0; input < context.input_count(); ++input) {
+    RequireRankBetween(context, input, 1);
+    const Shape& shape = context.InputShape(input);
+    batch = RequireEqual(context, batch, shape.rank() == 1 ? 1 : shape[0], "the inputs' batches");
+  }
+  context.SetShape(0, {batch, features});
 }
 
 void Normalizer(RuleContext& context) {
   Choice(context, "norm", {"MAX", "L1", "L2"});
-  RequireRankBetween(context, 0, 0, 2);
+  RequireRankBetween(context, 0, 1, 2);
   KeepShape(context);
 }
 
@@ -102,7 +100,15 @@ void OneHotEncoder(RuleContext& context) {
   context.SetShape(0, result);
 }
 
+void Imputer(RuleContext& context) {
+  ReadLabels(context, {"imputed_value_floats", "imputed_value_int64s"});
+  RequireRankBetween(context, 0, 1);
+  KeepShape(context);
+}
+
 void Scaler(RuleContext& context) {
+  RequireSameLength("the values of `scale` and `offset`", ListLength(context, "scale"),
+                    ListLength(context, "offset"));
   RequireRankBetween(context, 0, 1);
   const Shape& input = context.InputShape(0);
   for (const std::string_view name : {"scale", "offset"}) {
@@ -129,7 +135,8 @@ void ZipMap(RuleContext& context) {
 
 void AddFeatureRules(RuleRegistry& registry) {
   registry.Add(kMlDomain, {"ArrayFeatureExtractor"}, ArrayFeatureExtractor);
-  registry.Add(kMlDomain, {"Binarizer", "Imputer"}, KeepShape);
+  registry.Add(kMlDomain, {"Binarizer"}, KeepShape);
+  registry.Add(kMlDomain, {"Imputer"}, Imputer);
   registry.Add(kMlDomain, {"CastMap"}, CastMap);
   registry.Add(kMlDomain, {"CategoryMapper"}, CategoryMapper);
   registry.Add(kMlDomain, {"DictVectorizer"}, DictVectorizer);

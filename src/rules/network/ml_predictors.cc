@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "rules/network/families.h"
@@ -43,9 +47,18 @@ void RequireCoefficients(RuleContext& context, std::int64_t rows) {
 }
 
 void LinearClassifier(RuleContext& context) {
-  const std::int64_t classes = SetLabels(context, "classlabels_ints");
   const std::int64_t intercepts = ListLength(context, "intercepts");
+  if (intercepts == 1 &&
+      ListLength(context, "classlabels_ints") + ListLength(context, "classlabels_strings") == 0) {
+    context.Narrow(Out(0), ElementType::kI64);
+    context.SetShape(0, {FeatureMatrix(context)[0]});
+    context.GiveUp("runtimes disagree on the scores of a classifier without labels");
+    return SetPredictions(context, 1, Dim());
+  }
+  const std::int64_t classes = SetLabels(context, "classlabels_ints");
+  RequireAtLeast(context, classes, intercepts, "the number of class labels");
   const std::int64_t rows = intercepts > 0 ? intercepts : classes;
+  SplitEvenly(context, ListLength(context, "coefficients"), rows, "`coefficients`", "classes");
   RequireCoefficients(context, rows);
   // One row of coefficients scores both of two classes.
   SetPredictions(context, 1, rows == 1 && classes == 2 ? 2 : rows);
@@ -59,6 +72,13 @@ void LinearRegressor(RuleContext& context) {
 
 // Without support vectors, the machine is linear, with `rows` rows of coefficients.
 void RequireMachineFeatures(RuleContext& context, std::int64_t vectors, std::int64_t rows) {
+  Choice(context, "kernel_type", {"LINEAR", "POLY", "RBF", "SIGMOID"});
+  if (const std::int64_t count = ListLength(context, "kernel_params"); count > 0) {
+    RequireLength("kernel_params", count, 3, "give gamma, coef0 and the degree");
+  }
+  if (vectors > 0)
+    SplitEvenly(context, ListLength(context, "support_vectors"), vectors, "`support_vectors`",
+                "vectors");
   RequireFeatures(context, Eq,
                   vectors > 0 ? ListLength(context, "support_vectors") / vectors
                               : ListLength(context, "coefficients") / rows);
@@ -72,6 +92,16 @@ void SvmClassifier(RuleContext& context) {
     vectors += count;
   }
   RequireMachineFeatures(context, vectors, classes);
+  RequireSameLength("the values of `prob_a` and `prob_b`", ListLength(context, "prob_a"),
+                    ListLength(context, "prob_b"));
+  if (vectors > 0) {
+    RequireSameLength("the classes and `vectors_per_class`", classes,
+                      ListLength(context, "vectors_per_class"));
+    RequireAtLeast(context, ListLength(context, "coefficients"), Dim(vectors) * (classes - 1),
+                   "the length of `coefficients`");
+    RequireAtLeast(context, ListLength(context, "rho"), FloorDiv(Dim(classes) * (classes - 1), 2),
+                   "the length of `rho`");
+  }
   // Without probabilities, the scores are those of each pair of classes.
   const bool pairwise = vectors > 0 && ListLength(context, "prob_a") == 0;
   const Dim pairs = classes > 2 ? FloorDiv(Dim(classes) * (classes - 1), 2) : 2;
@@ -79,7 +109,9 @@ void SvmClassifier(RuleContext& context) {
 }
 
 void SvmRegressor(RuleContext& context) {
-  RequireMachineFeatures(context, OptionalCount(context, "n_supports").value_or(0), 1);
+  RequireMachineFeatures(context, context.Int("n_supports", 0), 1);
+  RequireAtLeast(context, ListLength(context, "coefficients"), 1, "the length of `coefficients`");
+  RequireAtLeast(context, ListLength(context, "rho"), 1, "the length of `rho`");
   SetPredictions(context, 0, 1);
 }
 
@@ -99,14 +131,55 @@ Dim TreeTargets(const RuleContext& context) {
   return context.Int("n_targets") ? CountAttribute(context, "n_targets") : Dim();
 }
 
-void TreeEnsembleClassifier(RuleContext& context) {
+// Lists that hold one value each for the same things.
+void RequireParallel(const RuleContext& context, const std::string& prefix,
+                     std::initializer_list<std::string_view> names) {
+  const std::string first = prefix + std::string(*names.begin());
+  for (const std::string_view name : names) {
+    const std::string list = prefix + std::string(name);
+    if (context.FindAttribute(list + "_as_tensor") != nullptr) continue;
+    RequireSameLength(fmt::format("the values of `{}` and `{}`", first, list),
+                      ListLength(context, first), ListLength(context, list));
+  }
+}
+
+void CheckNodeModes(const RuleContext& context) {
+  static constexpr auto kModes =
+      std::to_array<std::string_view>({"LEAF", "BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT",
+                                       "BRANCH_EQ", "BRANCH_NEQ", "BRANCH_MEMBER"});
+  const Attribute* modes = context.FindAttribute("nodes_modes");
+  if (modes == nullptr) return;
+  for (const std::string_view mode : modes->strings) {
+    if (std::ranges::find(kModes, mode) != kModes.end()) continue;
+    RuleContext::Fail(checks::kInvalidAttribute,
+                      fmt::format("a tree has no node mode called `{}`", mode),
+                      SuggestName(mode, kModes));
+  }
+}
+
+// The names of the lists of the leaves' votes start with `votes`.
+void SetForestPredictions(RuleContext& context, int output, const std::string& votes, Dim columns) {
+  if (context.opset() >= 3) RequireEvidentRank(context, 0, 2, 2);
+  RequireParallel(
+      context, "nodes_",
+      {"nodeids", "treeids", "featureids", "modes", "values", "truenodeids", "falsenodeids"});
+  RequireParallel(context, votes, {"ids", "treeids", "nodeids", "weights"});
+  CheckNodeModes(context);
+  const std::string ids = votes + "ids";
+  for (const std::int64_t id : IntsOrNone(context, ids)) {
+    CheckAttributeRange(ids, id, 0, columns.constant().value_or(kMaxLayerAttribute) - 1);
+  }
   RequireSplitFeatures(context);
-  SetPredictions(context, 1, SetLabels(context, "classlabels_int64s"));
+  SetPredictions(context, output, columns);
+}
+
+void TreeEnsembleClassifier(RuleContext& context) {
+  SetForestPredictions(context, 1, "class_", SetLabels(context, "classlabels_int64s"));
 }
 
 void TreeEnsembleRegressor(RuleContext& context) {
-  RequireSplitFeatures(context);
-  SetPredictions(context, 0, TreeTargets(context));
+  Choice(context, "aggregate_function", {"SUM", "AVERAGE", "MIN", "MAX"});
+  SetForestPredictions(context, 0, "target_", TreeTargets(context));
 }
 
 void TreeEnsemble(RuleContext& context) {

@@ -8,7 +8,6 @@
 #include "fmt/format.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
-#include "rules/signature/signature_rule.h"
 
 namespace bbc::core {
 namespace {
@@ -28,6 +27,11 @@ void BatchNormalization(RuleContext& context) {
     RuleContext::Fail(checks::kWrongArity,
                       "the running statistics are outputs only when `training_mode` is 1",
                       "remove those outputs, or set `training_mode`");
+  }
+  if (context.Int("training_mode", 0) != 0 && context.output_count() != 3) {
+    RuleContext::Fail(checks::kWrongArity,
+                      "with `training_mode`, the running mean and variance must be outputs",
+                      "add those two outputs, or set `training_mode` to 0");
   }
   Shape statistics = ExpectShape(context, 1, BatchStatisticsShape(context), "the scale");
   statistics = ExpectShape(context, 2, statistics, "the bias");
@@ -62,6 +66,15 @@ void LpNormalization(RuleContext& context) {
   KeepShape(context);
 }
 
+void MeanVarianceNormalization(RuleContext& context) {
+  // ONNX Runtime, which has only the older versions, drops the axes that the input lacks.
+  if (const Shape& input = context.InputShape(0); input.ranked() && context.opset() >= 29) {
+    if (!context.IntList("axes")) RequireRankBetween(context, 0, 4);
+    for (const std::int64_t axis : IntsOrNone(context, "axes")) NormalizeAxis(axis, input.rank());
+  }
+  KeepShape(context);
+}
+
 void LocalResponseNormalization(RuleContext& context) {
   CountAttribute(context, "size");
   RequireRankBetween(context, 0, 2);
@@ -71,9 +84,12 @@ void LocalResponseNormalization(RuleContext& context) {
 }  // namespace
 
 void NormalizeTrailingAxes(RuleContext& context) {
-  const ElementType stash = ElementTypeAttribute(context, "stash_type").value_or(ElementType::kF32);
-  context.Narrow(Out(1), stash);
-  context.Narrow(Out(2), stash);
+  if (context.Has(Out(1)) || context.Has(Out(2))) {
+    const ElementType stash =
+        ElementTypeAttribute(context, "stash_type").value_or(ElementType::kF32);
+    context.Narrow(Out(1), stash);
+    context.Narrow(Out(2), stash);
+  }
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return;
   const int axis = NormalizeAxis(context.Int("axis", -1), input.rank());
@@ -92,17 +108,10 @@ void AddNormalizationRules(RuleRegistry& registry) {
   registry.Add("", {"BatchNormalization"}, BatchNormalization);
   registry.Add("", {"InstanceNormalization"}, InstanceNormalization);
   registry.Add("", {"GroupNormalization"}, GroupNormalization);
-  registry.Add("", {"RMSNormalization"}, NormalizeTrailingAxes);
+  registry.Add("", {"LayerNormalization", "RMSNormalization"}, NormalizeTrailingAxes);
   registry.Add("", {"LpNormalization"}, LpNormalization);
   registry.Add("", {"LRN"}, LocalResponseNormalization);
-  // Before opset 9 this op is ONNX Runtime's own, so the rule gives its types too.
-  registry.Add("", {"MeanVarianceNormalization"}, SignatureRule({"(T[...]) -> T[...]"}));
-  // Before opset 17 this op is ONNX Runtime's own, and has no schema to give its types.
-  registry.Add("", {"LayerNormalization"},
-               [types = SignatureRule({"(tensor, V, V?) -> (V, U?, U?)"})](RuleContext& context) {
-                 if (context.op().schema == nullptr) types(context);
-                 NormalizeTrailingAxes(context);
-               });
+  registry.Add("", {"MeanVarianceNormalization"}, MeanVarianceNormalization);
 }
 
 }  // namespace bbc::core

@@ -29,6 +29,7 @@ Dims PoolKernel(const RuleContext& context, const Shape& image) {
 }
 
 void CheckPoolPads(const WindowAxis& along) {
+  CheckAttributeRange("pads", std::min(along.pad_begin, along.pad_end), 0);
   const std::int64_t pad = std::max(along.pad_begin, along.pad_end);
   if (!Ge(pad, along.extent()).is_true()) return;
   RuleContext::Fail(checks::kInvalidAttribute,
@@ -115,6 +116,8 @@ Shape GloballyPooledShape(RuleContext& context, const Shape& image) {
 }
 
 void Pool(RuleContext& context) {
+  CheckWindowLists(context, 0);
+  StrictFlag(context, "storage_order");
   const Shape result = PooledShape(context, context.InputShape(0));
   context.SetShape(0, result);
   // MaxPool's indices: read back, so that a size that is unknown gets the same symbol in both.

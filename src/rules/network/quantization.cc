@@ -26,6 +26,7 @@ void CheckScales(RuleContext& context) {
   // The axis of a single scale is never looked at.
   if (input.ranked() && Prove(Ne(scale[0], 1)) == Truth::kYes) NormalizeAxis(axis, input.rank());
   ExpectOneOrEach(context, 1, input[axis], "the scale");
+  if (scale.rank() == 1 && Proven(Ne(scale[0], 1))) RequireRankBetween(context, 2, 1, 1);
   ExpectElementCount(context, 2, scale.ElementCount(), "the zero point");
 }
 

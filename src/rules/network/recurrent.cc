@@ -1,7 +1,15 @@
 #include "rules/network/recurrent.h"
 
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
+#include "absl/strings/match.h"
+#include "base/text.h"
+#include "diag/checks/solve.h"
+#include "fmt/format.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 
@@ -25,11 +33,36 @@ Dim CheckCellWeights(RuleContext& context, RecurrentCell cell, Dim directions, D
   return hidden;
 }
 
+void CheckActivations(const RuleContext& context, RecurrentCell cell, int directions) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"Affine", "Elu", "HardSigmoid", "LeakyRelu", "Relu", "ScaledTanh", "Sigmoid", "Softplus",
+       "Softsign", "Tanh", "ThresholdedRelu"});
+  if (ListLength(context, "activations") == 0) return;
+  const auto& listed = context.FindAttribute("activations")->strings;
+  const auto needed =
+      static_cast<std::size_t>(std::max<std::int64_t>(cell.gates - 1, 1) * directions);
+  // RNN's default lists one for each of two directions, whichever it runs in.
+  if (cell.gates > 1 || listed.size() != 2) {
+    RequireLength("activations", listed.size(), needed,
+                  "list the cell's functions for each direction");
+  }
+  for (std::size_t i = 0; i < needed; ++i) {
+    const auto matches = [&](std::string_view name) {
+      return absl::EqualsIgnoreCase(name, listed[i]);
+    };
+    if (std::ranges::any_of(kNames, matches)) continue;
+    RuleContext::Fail(checks::kInvalidAttribute,
+                      fmt::format("{} has no activation called `{}`", context.op().name, listed[i]),
+                      SuggestName(listed[i], kNames));
+  }
+}
+
 void Recur(RuleContext& context, RecurrentCell cell) {
   const std::string_view direction =
       Choice(context, "direction", {"forward", "reverse", "bidirectional"});
   const Dim directions = direction == "bidirectional" ? 2 : 1;
-  const bool batch_first = context.Int("layout", 0) != 0;
+  const bool batch_first = StrictFlag(context, "layout");
+  CheckActivations(context, cell, direction == "bidirectional" ? 2 : 1);
   const int batch_axis = batch_first ? 0 : 1;
   const Shape input = ShapeOfRank(context, 0, 3);
   const Dim steps = input[1 - batch_axis];

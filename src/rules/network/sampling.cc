@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "base/limits.h"
 #include "diag/checks/solve.h"
@@ -20,8 +21,14 @@ void RoiAlign(RuleContext& context) {
   const Shape image = ShapeOfRank(context, 0, 4);
   const Shape regions = ExpectShape(context, 1, {Dim(), 4}, "the regions");
   const Shape indices = ExpectShape(context, 2, {regions[0]}, "the batch indices");
-  context.SetShape(0, {indices[0], image[1], CountAttribute(context, "output_height", 1),
-                       CountAttribute(context, "output_width", 1)});
+  ExpectIndices(context, 2, 0, image[0], "the batch indices");
+  Dims result = {indices[0], image[1]};
+  for (const std::string_view name : {"output_height", "output_width"}) {
+    const std::int64_t size = context.Int(name, 1);
+    CheckAttributeRange(name, size, 0);
+    result.emplace_back(size);
+  }
+  context.SetShape(0, result);
 }
 
 void MaxRoiPool(RuleContext& context) {
@@ -73,6 +80,11 @@ void GridSample(RuleContext& context) {
   Choice(context, "padding_mode", {"zeros", "border", "reflection"});
   // Before opset 20 it samples only images of two spatial axes.
   const bool any_rank = context.op().domain.empty() && context.opset() >= 20;
+  if (any_rank) {
+    Choice(context, "mode", {"linear", "nearest", "cubic"});
+  } else {
+    Choice(context, "mode", {"bilinear", "nearest", "bicubic"});
+  }
   const int rank =
       any_rank ? std::max(context.InputShape(0).rank(), context.InputShape(1).rank()) : 4;
   RequireRankBetween(context, 0, 3);

@@ -35,6 +35,7 @@ std::optional<int> TransformAxis(RuleContext& context, int rank) {
 }
 
 void FourierTransform(RuleContext& context) {
+  RequireLiteralRank(context, 1, 0);
   RequireRankBetween(context, 0, 2);
   const Shape& signal = context.InputShape(0);
   if (!signal.ranked()) return;
@@ -45,7 +46,15 @@ void FourierTransform(RuleContext& context) {
   RequireRealOrComplex(context, signal[-1]);
   const bool onesided = context.Int("onesided", 0) != 0;
   const bool to_real = onesided && context.Int("inverse", 0) != 0;
-  const Shape result = signal.With(-1, to_real ? 1 : 2);
+  if (to_real) ExpectShape(context, 0, signal.With(-1, 2), "a one-sided spectrum");
+  if (onesided && !to_real && signal[-1] == 2 && !context.ProducerOf(0) &&
+      RankIsEvident(context, 0)) {
+    ExpectShape(context, 0, signal.With(-1, 1), "the signal of a one-sided transform");
+  }
+  // Releases of ONNX Runtime that stop at this opset may give a one-sided spectrum again.
+  const bool disputed = to_real && context.opset() <= 26;
+  const Shape result = signal.With(-1, disputed ? Dim() : Dim(to_real ? 1 : 2));
+  if (disputed) context.GiveUp("runtimes disagree on the size of a one-sided inverse transform");
   const std::optional<int> axis = TransformAxis(context, signal.rank());
   if (!axis) {
     const bool resized = onesided || context.Has(In(1));
@@ -54,7 +63,8 @@ void FourierTransform(RuleContext& context) {
   }
   Dim length = to_real ? (signal[*axis] - 1) * 2 : signal[*axis];
   if (context.Has(In(1))) length = ExpectSize(context, 1, 1, "the transform's length");
-  RequireAtLeast(context, length, 1, "the transform's length");
+  RequireAtLeast(context, length, to_real ? 0 : 1, "the transform's length");
+  if (disputed) length = Dim();
   context.SetShape(0, result.With(*axis, onesided && !to_real ? UniqueBins(length) : length));
 }
 
@@ -63,6 +73,7 @@ void ShortTimeFourierTransform(RuleContext& context) {
   RequireRankBetween(context, 0, 2, 3);
   const Shape& signal = context.InputShape(0);
   RequireRealOrComplex(context, signal[2]);
+  RequireLiteralRank(context, 3, 0);
   const Dim step = ExpectSize(context, 1, 1, "the frame step");
   Dim frame =
       ExpectShape(context, 2, {ExpectSize(context, 3, 1, "the frame length")}, "the window")[0];
@@ -85,9 +96,11 @@ void WindowFunction(RuleContext& context) {
 
 void MelWeightMatrix(RuleContext& context) {
   NarrowToOutputDatatype(context);
+  RequireLiteralRank(context, 0, 0);
+  RequireLiteralRank(context, 1, 0);
   const Dim bands = ExpectSize(context, 0, 0, "the number of bands");
-  const Dim length = ExpectSize(context, 1, 0, "the transform's length");
-  context.SetShape(0, {UniqueBins(length), bands});
+  const Dim length = ExpectSize(context, 1, -1, "the transform's length");
+  context.SetShape(0, {TruncDiv(length, 2) + 1, bands});
 }
 
 }  // namespace

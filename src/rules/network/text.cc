@@ -18,6 +18,14 @@ void TfIdfVectorizer(RuleContext& context) {
     width = std::max(width, index + 1);
   }
   RequireRankBetween(context, 0, 0, 2);
+  RequireEvidentRank(context, 0, 1, 2);
+  CheckAttributeRange("max_gram_length", context.RequiredInt("max_gram_length"), 1,
+                      ListLength(context, "ngram_counts"));
+  for (const std::int64_t start : IntsOrNone(context, "ngram_counts")) {
+    CheckAttributeRange(
+        "ngram_counts", start, 0,
+        std::max(ListLength(context, "pool_strings"), ListLength(context, "pool_int64s")));
+  }
   const Shape& tokens = context.InputShape(0);
   if (tokens.rank() == 2) {
     RequireAtLeast(context, tokens[0], 1, "the number of rows");

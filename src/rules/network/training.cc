@@ -10,7 +10,8 @@ namespace bbc::core {
 namespace {
 
 void ClassificationLoss(RuleContext& context) {
-  const bool reduced = Choice(context, "reduction", {"mean", "sum", "none"}) != "none";
+  // ONNX and ONNX Runtime take any other word as a reduction.
+  const bool reduced = context.String("reduction", "mean") != "none";
   RequireRankBetween(context, 0, 2);
   const Shape& scores = context.InputShape(0);
   Shape samples;
@@ -20,6 +21,7 @@ void ClassificationLoss(RuleContext& context) {
     samples = dims;
   }
   samples = ExpectShape(context, 1, samples, "the target");
+  if (!context.Int("ignore_index")) ExpectIndices(context, 1, -scores[1], scores[1], "the targets");
   const Dim weights = ExpectShape(context, 2, {Dim()}, "the class weight")[0];
   if (context.Has(In(2)))
     RequireAtLeast(context, weights, scores[1], "the number of class weights");

@@ -57,6 +57,23 @@ Window ReadWindow(const RuleContext& context, const Dims& kernel) {
   return window;
 }
 
+void CheckWindowLists(RuleContext& context, int weight) {
+  const auto inferred = [&] {
+    return context.op().domain.empty() && RankIsEvident(context, 0) &&
+           RankIsEvident(context, weight);
+  };
+  for (const std::int64_t pad : IntsOrNone(context, "pads")) {
+    if (pad < 0 && inferred()) CheckAttributeRange("pads", pad, 0);
+  }
+  for (const std::string_view name :
+       {"strides", "dilations", "kernel_shape", "output_padding", "output_shape"}) {
+    const auto values = context.IntList(name);
+    if (!values || !values->empty() || !inferred()) continue;
+    RuleContext::Fail(checks::kInvalidAttribute, fmt::format("`{}` is empty", name),
+                      "give one value for each spatial axis, or remove the attribute");
+  }
+}
+
 Dim CountWindows(RuleContext& context, const Window& window, int axis, Dim size) {
   const WindowAxis& along = window.axes[axis];
   const Dim extent = window.same_padding ? Dim(1) : along.extent();

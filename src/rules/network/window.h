@@ -33,6 +33,9 @@ struct Window {
 
 // Reads `strides`, `dilations`, `pads` and `auto_pad`.
 Window ReadWindow(const RuleContext& context, const Dims& kernel);
+// Kernels take an empty list as the default and a negative pad as a crop. ONNX's inference refuses
+// both, if it knows the ranks of input 0 and of input `weight`.
+void CheckWindowLists(RuleContext& context, int weight);
 // A list of `count` integers, none below `least`. If it is absent or empty, all are `fallback`.
 Ints WindowAttribute(const RuleContext& context, std::string_view name, int count,
                      std::int64_t least, std::int64_t fallback);

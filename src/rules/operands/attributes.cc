@@ -11,13 +11,13 @@
 
 namespace bbc::core {
 
-void CheckAttributeRange(std::string_view name, std::int64_t value, std::int64_t least) {
-  if (value >= least && value <= kMaxLayerAttribute) return;
-  RuleContext::Fail(
-      checks::kInvalidAttribute,
-      fmt::format("`{}` holds {}, but must be at {} {}", name, value,
-                  value < least ? "least" : "most", value < least ? least : kMaxLayerAttribute),
-      fmt::format("correct `{}` where the node is made", name));
+void CheckAttributeRange(std::string_view name, std::int64_t value, std::int64_t least,
+                         std::int64_t most) {
+  if (value >= least && value <= most) return;
+  RuleContext::Fail(checks::kInvalidAttribute,
+                    fmt::format("`{}` holds {}, but must be at {} {}", name, value,
+                                value < least ? "least" : "most", value < least ? least : most),
+                    fmt::format("correct `{}` where the node is made", name));
 }
 
 std::int64_t CountAttribute(const RuleContext& context, std::string_view name,
@@ -52,6 +52,17 @@ std::int64_t IntChoice(const RuleContext& context, std::string_view name,
   RuleContext::Fail(checks::kInvalidAttribute,
                     fmt::format("`{}` is {}, but must be {}", name, value, allowed),
                     fmt::format("set `{}` to {}", name, allowed));
+}
+
+bool StrictFlag(const RuleContext& context, std::string_view name) {
+  return IntChoice(context, name, {0, 1}) == 1;
+}
+
+std::optional<bool> AgreedFlag(RuleContext& context, std::string_view name) {
+  const std::int64_t value = context.Int(name, 0);
+  if (value == 0 || value == 1) return value == 1;
+  context.GiveUp("runtimes disagree on a flag that is neither 0 nor 1");
+  return std::nullopt;
 }
 
 std::optional<ElementType> ElementTypeAttribute(const RuleContext& context, std::string_view name) {

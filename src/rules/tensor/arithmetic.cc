@@ -39,13 +39,15 @@ Dim Wrapped(RuleContext& context, Dim value, ElementType type) {
   return fits ? value : Dim();
 }
 
-Dim IntegerPower(Dim base, Dim exponent) {
+Dim IntegerPower(RuleContext& context, Dim base, Dim exponent) {
   const std::int64_t count = exponent.constant().value_or(-1);
   if (count < 0 || count > 53) return {};
   Dim power = 1;
   for (std::int64_t i = 0; i < count; ++i) power = power * base;
-  const std::int64_t constant = power.constant().value_or(0);
-  return constant <= kLargestExactPower && constant >= -kLargestExactPower ? power : Dim();
+  // A higher power passes the limit at sizes that are in use, so only a square assumes it does not.
+  const bool exact = count <= 2 ? StaysWithin(context, power, kLargestExactPower)
+                                : Proven(Le(Max(power, -power), kLargestExactPower));
+  return exact ? power : Dim();
 }
 
 Dim ComputeInteger(UnaryOp op, Dim a) {
@@ -63,7 +65,7 @@ Dim ComputeInteger(UnaryOp op, Dim a) {
   }
 }
 
-Dim ComputeInteger(BinaryOp op, Dim a, Dim b) {
+Dim ComputeInteger(RuleContext& context, BinaryOp op, Dim a, Dim b) {
   switch (op) {
     case BinaryOp::kAdd:
       return MayOverflow(a, b) ? Dim() : a + b;
@@ -78,7 +80,7 @@ Dim ComputeInteger(BinaryOp op, Dim a, Dim b) {
     case BinaryOp::kFmod:
       return Proven(And(Ge(a, 0), Ge(b, 0))) ? Mod(a, b) : a - (TruncDiv(a, b) * b);
     case BinaryOp::kPow:
-      return IntegerPower(a, b);
+      return IntegerPower(context, a, b);
     case BinaryOp::kMin:
       return Min(a, b);
     case BinaryOp::kMax:
@@ -154,7 +156,7 @@ Element Compute(RuleContext& context, BinaryOp op, ElementType type, const Eleme
   if (IsFloat(type)) return ComputeFloat(context, op, type, a, b);
   if (!IsInteger(type)) return {};
   if (const Cond verdict = Compare(op, AsDim(a), AsDim(b)); verdict.known()) return verdict;
-  return Wrapped(context, ComputeInteger(op, AsDim(a), AsDim(b)), type);
+  return Wrapped(context, ComputeInteger(context, op, AsDim(a), AsDim(b)), type);
 }
 
 Element Convert(RuleContext& context, const Element& element, ElementType to) {

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "diag/checks/solve.h"
+#include "fmt/format.h"
 #include "rules/operands.h"
 #include "rules/tensor/arithmetic.h"
+#include "rules/tensor/extremes.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/pointwise.h"
@@ -64,13 +66,15 @@ void Binary(RuleContext& context, BinaryOp op) {
   if (MayBeKnown(context, 0) && MayBeKnown(context, 1) && !context.Int("axis")) {
     contents = ComputeContents(context, op, context.ElementTypeOf(In(0)), KnownInput(context, 0),
                                KnownInput(context, 1), shape);
+    if (op == BinaryOp::kMod && contents.elements.empty())
+      contents = Spanning(ExtremesOfRemainders(context));
   }
   SetTensor(context, 0, std::move(shape), std::move(contents));
 }
 
 void ModRule(RuleContext& context) {
-  const bool fmod = context.Int("fmod", 0) != 0;
-  if (!fmod && IsFloat(context.ElementTypeOf(In(0)))) {
+  const bool fmod = StrictFlag(context, "fmod");
+  if (!fmod && context.opset() < 28 && IsFloat(context.ElementTypeOf(In(0)))) {
     RuleContext::Fail(checks::kInvalidAttribute, "`fmod` is 0, but the operands are floats",
                       "set `fmod` to 1");
   }
@@ -145,6 +149,17 @@ void PReluRule(RuleContext& context) {
 void DropoutRule(RuleContext& context) {
   ExpectScalar(context, 1, "`ratio`");
   ExpectScalar(context, 2, "`training_mode`");
+  RequireEvidentRank(context, 1, 0, 0);
+  RequireEvidentRank(context, 2, 0, 0);
+  if (AsCond(CommonElement(KnownContents(context, 2))).is_true()) {
+    const auto ratio = InputFloats(context, 1);
+    if (ratio && ratio->size() == 1 && (ratio->front() < 0 || ratio->front() >= 1)) {
+      RuleContext::Fail(checks::kInvalidOperand,
+                        fmt::format("`ratio` is {}, but must be at least 0 and below 1",
+                                    static_cast<float>(ratio->front())),
+                        "give the share of the elements that are dropped");
+    }
+  }
   KeepShape(context);
   context.SetShape(1, context.InputShape(0));
 }
@@ -165,6 +180,12 @@ void TriluRule(RuleContext& context) {
 void GeluRule(RuleContext& context) {
   Choice(context, "approximate", {"none", "tanh"});
   KeepShape(context);
+}
+
+void GatedUnitRule(RuleContext& context) {
+  Choice(context, "approximate", {"none", "tanh"});
+  context.SetShape(0, RequireSameShape(context, context.InputShape(0), context.InputShape(1),
+                                       "the gate and the values"));
 }
 
 void AddEvaluatedRules(RuleRegistry& registry) {
@@ -212,10 +233,11 @@ void AddEvaluatedRules(RuleRegistry& registry) {
 
 void AddElementwiseRules(RuleRegistry& registry) {
   AddEvaluatedRules(registry);
-  registry.Add("",
-               {"Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "BitwiseNot", "Cos", "Cosh",
-                "Erf", "Exp", "IsInf", "IsNaN", "Log", "RegexFullMatch", "Sin", "Sinh", "Tan"},
-               KeepShape);
+  registry.Add(
+      "",
+      {"Acos", "Acosh", "Asin",  "Asinh", "Atan", "Atanh", "BitwiseNot",     "Cos", "Cosh", "Erf",
+       "Exp",  "Expm1", "IsInf", "IsNaN", "Log",  "Log1p", "RegexFullMatch", "Sin", "Sinh", "Tan"},
+      KeepShape);
   registry.Add("",
                {"Celu", "Elu", "HardSigmoid", "HardSwish", "LeakyRelu", "Mish", "Selu", "Shrink",
                 "Sigmoid", "Softplus", "Softsign", "Swish", "Tanh"},
@@ -224,6 +246,7 @@ void AddElementwiseRules(RuleRegistry& registry) {
   registry.Add("", {"BitShift"}, BitShiftRule);
   registry.Add("", {"Clip"}, ClipRule);
   registry.Add("", {"Dropout"}, DropoutRule);
+  registry.Add("", {"GeGLU", "SwiGLU"}, GatedUnitRule);
   registry.Add("", {"Gelu"}, GeluRule);
   registry.Add("", {"Hardmax", "LogSoftmax", "Softmax"}, SoftmaxRule);
   registry.Add("", {"Mod"}, ModRule);

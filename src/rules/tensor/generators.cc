@@ -102,6 +102,7 @@ Element FillValue(RuleContext& context) {
 
 void ConstantOfShapeRule(RuleContext& context) {
   RequireRankBetween(context, 0, 1);
+  if (!context.Input(0).stored) RequireEvidentRank(context, 0, 1, 1);
   const Element value = FillValue(context);
   SetTensor(context, 0, ShapeOperand(context, 0, "filled"), Uniform(value));
 }
@@ -140,6 +141,11 @@ void RangeRule(RuleContext& context) {
   ExpectScalar(context, 0, "`start`");
   ExpectScalar(context, 1, "`limit`");
   ExpectScalar(context, 2, "`delta`");
+  const auto has_axes = [&](int input) { return context.InputShape(input).rank() > 0; };
+  if ((has_axes(0) || has_axes(1) || has_axes(2)) && IsLiteral(context, 0) &&
+      IsLiteral(context, 1) && IsLiteral(context, 2)) {
+    for (int input = 0; input < 3; ++input) RequireRankBetween(context, input, 0, 0);
+  }
   const auto operand = [&](int input) { return CommonElement(KnownContents(context, input)); };
   Dim steps;
   Contents contents;

@@ -112,17 +112,15 @@ void GatherNDRule(RuleContext& context) {
   const std::int64_t batch_dims = context.Int("batch_dims", 0);
   const TupleSelection selection = SelectByTuples(context, batch_dims);
   if (!selection.shape.ranked()) return context.SetShape(0, Shape());
-  // ONNX asks for equal batch dims, but ONNX Runtime takes any multiple.
-  const auto batches = [&](int input) {
-    return Product(std::span<const Dim>(context.InputShape(input).dims()).first(batch_dims));
-  };
-  const Cond whole_batches = IsMultipleOf(batches(1), batches(0))
-                                 ? Cond(true)
-                                 : Eq(Mod(batches(1), Max(batches(0), 1)), 0);
+  // ONNX asks for equal batch dims, but ONNX Runtime only that each batch gets as many tuples.
+  const Dim batches = Product(std::span<const Dim>(context.InputShape(0).dims()).first(batch_dims));
+  const Dim tuples = context.InputShape(1).With(-1, 1).ElementCount();
+  const Cond whole_batches =
+      IsMultipleOf(tuples, batches) ? Cond(true) : Eq(Mod(tuples, Max(batches, 1)), 0);
   context.Require(Or(whole_batches, IsEmpty(selection.shape)), [&] {
     return Failure{
         &checks::kShapeMismatch,
-        fmt::format("the data has {} batches, but the indices have {}", batches(0), batches(1)),
+        fmt::format("the data has {} batches, but there are {} index tuples", batches, tuples),
         "give both operands the same leading sizes, or correct `batch_dims`"};
   });
   CheckIndexTuples(context, static_cast<int>(batch_dims), selection.length, selection.shape);
@@ -132,7 +130,6 @@ void GatherNDRule(RuleContext& context) {
 }
 
 void ScatterNDRule(RuleContext& context) {
-  CheckScatterReduction(context);
   const TupleSelection selection = SelectByTuples(context, 0);
   RequireSameShape(context, selection.shape, context.InputShape(2),
                    "the indexed slices and the updates");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -101,14 +102,13 @@ void GatherElementsRule(RuleContext& context) {
 }
 
 void ScatterElementsRule(RuleContext& context) {
-  CheckScatterReduction(context);
   RequireSameShape(context, CheckElementIndices(context), context.InputShape(2),
                    "the indices and the updates");
   SetTensor(context, 0, context.InputShape(0), ScatteredAt(context, ElementPositions(context)));
 }
 
 void TensorScatterRule(RuleContext& context) {
-  Choice(context, "mode", {"linear", "circular"});
+  const bool wraps = Choice(context, "mode", {"linear", "circular"}) == "circular";
   const Shape& cache = context.InputShape(0);
   if (!cache.ranked()) return KeepShape(context);
   const int axis = NormalizeAxis(context.Int("axis", -2), cache.rank());
@@ -127,10 +127,14 @@ void TensorScatterRule(RuleContext& context) {
   });
   RequireEqual(context, cache[0], ShapeOfRank(context, 2, 1)[0],
                "the batch and the number of write indices");
+  ExpectIndices(context, 2, 0,
+                wraps ? std::numeric_limits<std::int64_t>::max() : cache[axis] - update[axis] + 1,
+                "the write indices");
   KeepShape(context);
 }
 
 void OneHotRule(RuleContext& context) {
+  RequireRankBetween(context, 0, 1);
   ExpectScalar(context, 1, "`depth`");
   context.Require(Eq(ShapeOfRank(context, 2, 1)[0], 2), [&] {
     return Failure{&checks::kInvalidOperand,

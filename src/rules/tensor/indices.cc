@@ -28,16 +28,25 @@ void RequireRoomFor(RuleContext& context, Dim index, Dim needed, const Shape& us
   });
 }
 
+void RequireSomethingToIndex(RuleContext& context, const Shape& users, int axis) {
+  const Dim size = context.InputShape(0)[axis];
+  const Cond filled = Ge(size, 1);
+  if (!filled.known() || filled.is_true()) return;
+  context.Require(Or(filled, IsEmpty(users)), [&] {
+    return Failure{&checks::kIndexOutOfRange,
+                   fmt::format("axis {} has size {}, so no index lies within it", axis, size),
+                   "keep that axis from being empty"};
+  });
+}
+
 }  // namespace
 
 void RequireIndicesWithin(RuleContext& context, const Extremes& indices, const Shape& users,
                           int axis) {
+  if (!indices.least.known() && !indices.greatest.known())
+    RequireSomethingToIndex(context, users, axis);
   RequireRoomFor(context, indices.greatest, indices.greatest + 1, users, axis);
   RequireRoomFor(context, indices.least, -indices.least, users, axis);
-}
-
-void CheckScatterReduction(const RuleContext& context) {
-  Choice(context, "reduction", {"none", "add", "mul", "max", "min"});
 }
 
 std::optional<std::int64_t> ResolveIndex(const Element& index, std::int64_t size) {

@@ -12,7 +12,6 @@ namespace bbc::core::tensor_rules {
 // Requires that an axis has room for the indices, which are used unless `users` is an empty shape.
 void RequireIndicesWithin(RuleContext& context, const Extremes& indices, const Shape& users,
                           int axis);
-void CheckScatterReduction(const RuleContext& context);
 
 // Where an index leads on an axis of `size` elements, if it is a valid constant.
 std::optional<std::int64_t> ResolveIndex(const Element& index, std::int64_t size);

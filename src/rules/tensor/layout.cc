@@ -63,6 +63,7 @@ void TransposeRule(RuleContext& context) {
 }
 
 void ExpandRule(RuleContext& context) {
+  if (!context.Input(1).stored) RequireEvidentRank(context, 1, 1, 1);
   const Shape& input = context.InputShape(0);
   const Shape result = BroadcastShapes(context, input, ShapeOperand(context, 1, "expanded"));
   SetTensor(context, 0, result,
@@ -121,6 +122,7 @@ void DepthToSpaceRule(RuleContext& context) {
 }
 
 void SpaceToDepthRule(RuleContext& context) {
+  Choice(context, "mode", {"DCR", "CRD"});
   const Dim block = CountAttribute(context, "blocksize");
   const Shape input = ShapeOfRank(context, 0, 4);
   context.SetShape(0, {input[0], input[1] * block * block,
@@ -129,18 +131,22 @@ void SpaceToDepthRule(RuleContext& context) {
 }
 
 void ReverseSequenceRule(RuleContext& context) {
-  const std::int64_t batch_axis = context.Int("batch_axis", 1);
+  const std::int64_t stated_batch = context.Int("batch_axis", 1);
   const std::int64_t time_axis = context.Int("time_axis", 0);
-  if ((batch_axis != 0 && batch_axis != 1) || time_axis != 1 - batch_axis) {
+  // ONNX Runtime lets negative axes pass, and goes by whether `time_axis` is 0.
+  if (stated_batch > 1 || time_axis > 1 || stated_batch == time_axis) {
     RuleContext::Fail(
         checks::kInvalidAttribute,
-        fmt::format("`batch_axis` is {} and `time_axis` is {}", batch_axis, time_axis),
+        fmt::format("`batch_axis` is {} and `time_axis` is {}", stated_batch, time_axis),
         "set one of them to 0 and the other to 1");
   }
+  const int batch_axis = time_axis == 0 ? 1 : 0;
   RequireRankBetween(context, 0, 2);
   const Shape& input = context.InputShape(0);
   const Dim batch = RequireEqual(context, input[batch_axis], ShapeOfRank(context, 1, 1)[0],
                                  "the batch and the number of lengths");
+  if (!IsEmpty(input).is_true())
+    ExpectIndices(context, 1, 0, input[1 - batch_axis] + 1, "the lengths");
   context.SetShape(0, input.With(batch_axis, batch));
 }
 

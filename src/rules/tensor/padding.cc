@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
+#include "rules/tensor/extremes.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
 
@@ -71,9 +73,27 @@ Contents PaddedContents(const RuleContext& context, const Shape& fronts, const S
   return Listed(std::move(elements));
 }
 
+Contents PaddedExtremes(const RuleContext& context, const Dims& pads, const Shape& result) {
+  if (!MayBeKnown(context, 0) || !IsInteger(context.ElementTypeOf(In(0)))) return {};
+  if (!std::ranges::all_of(pads, [](Dim pad) { return Proven(Ge(pad, 0)); })) return {};
+  const Dim fill = context.Has(In(2)) ? InputScalar(context, 2) : 0;
+  const Part padding = {.extremes = {.least = fill, .greatest = fill},
+                        .empty = Eq(result.ElementCount(), context.InputShape(0).ElementCount())};
+  return Spanning(United(PartOf(context, 0), padding).extremes);
+}
+
+void CheckPadOperands(RuleContext& context) {
+  // ONNX Runtime's kernel also takes the pads as one row.
+  RequireRankBetween(context, 1, 1, 2);
+  RequireLiteralRank(context, 1, 1);
+  if (context.InputShape(1).rank() == 2) ExpectShape(context, 1, {1, Dim()}, "`pads`");
+  ExpectScalar(context, 2, "`constant_value`");
+  RequireRankBetween(context, 3, 1, 1);
+}
+
 void PadRule(RuleContext& context) {
   const std::string_view mode = Choice(context, "mode", {"constant", "reflect", "edge", "wrap"});
-  ExpectScalar(context, 2, "`constant_value`");
+  CheckPadOperands(context);
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return KeepShape(context);
   const std::optional<Ints> written =
@@ -95,13 +115,19 @@ void PadRule(RuleContext& context) {
     fronts[axis] = pads[i];
   }
   const Shape result = std::move(dims);
-  SetTensor(context, 0, result,
-            mode == "constant" ? PaddedContents(context, fronts, result) : Contents());
+  if (mode != "constant") return context.SetShape(0, result);
+  Contents contents = PaddedContents(context, fronts, result);
+  if (contents.elements.empty()) contents = PaddedExtremes(context, pads, result);
+  SetTensor(context, 0, result, std::move(contents));
 }
 
 void CenterCropPadRule(RuleContext& context) {
-  RequireRankBetween(context, 1, 1, 1);
+  RequireRankBetween(context, 1, 0, 1);
   const Shape& input = context.InputShape(0);
+  const Ints stated = InputInts(context, 1).value_or(Ints());
+  if (std::ranges::any_of(stated, [](std::int64_t size) { return size < 0; })) {
+    return context.GiveUp("a negative size has no defined result, although ONNX Runtime runs it");
+  }
   const Shape sizes = ShapeOperand(context, 1, "cropped");
   if (!input.ranked()) return context.SetShape(0, context.IntList("axes") ? Shape() : sizes);
   const Ints axes = AxesOrAll(context, input.rank());

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
+#include "rules/tensor/extremes.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
 
@@ -37,6 +38,29 @@ Contents JoinedContents(const RuleContext& context, const Shape& result, int axi
     }
   }
   return Listed(std::move(elements));
+}
+
+Contents JoinedExtremes(const RuleContext& context) {
+  if (!IsInteger(context.ElementTypeOf(In(0)))) return {};
+  for (int input = 0; input < context.input_count(); ++input) {
+    if (!MayBeKnown(context, input)) return {};
+  }
+  Part whole = PartOf(context, 0);
+  for (int input = 1; input < context.input_count(); ++input) {
+    whole = United(whole, PartOf(context, input));
+  }
+  return Spanning(whole.extremes);
+}
+
+// ONNX Runtime passes over an empty operand, where ONNX takes any number that it states.
+Dim AgreedSize(RuleContext& context, std::span<const Shape* const> shapes, int axis) {
+  const Dim size = SharedSizeOfJoined(context, shapes, axis, "operand");
+  const auto contradicts = [&](const Shape* shape) {
+    return (*shape)[axis].constant() && !Proven(Eq((*shape)[axis], size));
+  };
+  if (std::ranges::none_of(shapes, contradicts)) return size;
+  context.GiveUp("runtimes disagree on a Concat whose empty operand has other sizes");
+  return {};
 }
 
 // The rank that all operands must have, if that of any is known.
@@ -65,13 +89,15 @@ void ConcatRule(RuleContext& context) {
     shapes.push_back(&context.InputShape(input));
   Dims dims(*rank, 0);
   for (int axis = 0; axis < *rank; ++axis) {
-    if (axis != joined) dims[axis] = SharedSizeOfJoined(context, shapes, axis, "operand");
+    if (axis != joined) dims[axis] = AgreedSize(context, shapes, axis);
   }
   for (int input = 0; input < context.input_count(); ++input) {
     dims[joined] = dims[joined] + context.InputShape(input)[joined];
   }
   const Shape result = std::move(dims);
-  SetTensor(context, 0, result, JoinedContents(context, result, joined));
+  Contents contents = JoinedContents(context, result, joined);
+  if (contents.elements.empty()) contents = JoinedExtremes(context);
+  SetTensor(context, 0, result, std::move(contents));
 }
 
 Dims ListedParts(RuleContext& context, const ListOperand& list, Dim size) {
@@ -111,11 +137,11 @@ Dims RoundedUpParts(RuleContext& context, std::int64_t count, Dim size) {
   const Dim part = CeilDiv(size, count);
   Dims parts(count, part);
   parts.back() = size - (part * (count - 1));
-  context.Require(Ge(parts.back(), 1), [&] {
-    return Failure{&checks::kShapeMismatch,
-                   fmt::format("parts of size {} leave nothing of {} for the last of {} outputs",
-                               part, size, count),
-                   "list the sizes of the parts in `split`"};
+  context.Require(Ge(parts.back(), 0), [&] {
+    return Failure{
+        &checks::kShapeMismatch,
+        fmt::format("parts of size {} use up {} before the last of {} outputs", part, size, count),
+        "list the sizes of the parts in `split`"};
   });
   return parts;
 }
@@ -144,6 +170,7 @@ std::optional<View> PartView(const Shape& input, int axis, Dim start, Dim size) 
 }
 
 void SplitRule(RuleContext& context) {
+  if (context.opset() >= 13) RequireRankBetween(context, 1, 1, 1);
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) {
     for (int output = 0; output < context.output_count(); ++output) context.SetShape(output, input);

@@ -39,6 +39,12 @@ bool AllPairsMeet(KnownTensor a, KnownTensor b) {
 
 Extremes Negated(const Extremes& a) { return {.least = -a.greatest, .greatest = -a.least}; }
 
+Extremes Magnitudes(const Extremes& a) {
+  if (Proven(Ge(a.least, 0))) return a;
+  if (Proven(Le(a.greatest, 0))) return Negated(a);
+  return {.least = Dim(), .greatest = Max(a.greatest, -a.least)};
+}
+
 // Of an op that is monotonic in each operand, over all pairs of their elements.
 Extremes CombineExtremes(BinaryOp op, const Extremes& a, const Extremes& b) {
   switch (op) {
@@ -47,10 +53,14 @@ Extremes CombineExtremes(BinaryOp op, const Extremes& a, const Extremes& b) {
     case BinaryOp::kSub:
       return {.least = a.least - b.greatest, .greatest = a.greatest - b.least};
     case BinaryOp::kMul:
-      if (!Proven(And(Ge(a.least, 0), Ge(b.least, 0)))) return {};
+      if (b.least == b.greatest && Proven(Lt(b.least, 0)))
+        return CombineExtremes(op, Negated(a), Negated(b));
+      if (!Proven(Ge(b.least, 0)) || (b.least != b.greatest && !Proven(Ge(a.least, 0)))) return {};
       return {.least = a.least * b.least, .greatest = a.greatest * b.greatest};
     case BinaryOp::kDiv:
-      if (b.least != b.greatest || !Proven(Gt(b.least, 0))) return {};
+      if (b.least != b.greatest) return {};
+      if (Proven(Lt(b.least, 0))) return CombineExtremes(op, Negated(a), Negated(b));
+      if (!Proven(Gt(b.least, 0))) return {};
       return {.least = TruncDiv(a.least, b.least), .greatest = TruncDiv(a.greatest, b.least)};
     case BinaryOp::kMin:
       return {.least = Min(a.least, b.least), .greatest = Min(a.greatest, b.greatest)};
@@ -84,8 +94,9 @@ Contents MapElements(const Contents& contents, absl::FunctionRef<Element(const E
 Contents ComputeContents(RuleContext& context, UnaryOp op, ElementType type, const Contents& a) {
   Contents result =
       MapElements(a, [&](const Element& element) { return Compute(context, op, type, element); });
-  if (!result.elements.empty() || op != UnaryOp::kNeg) return result;
-  return SpanningIfHeld(type, Negated(ExtremesOf(a)));
+  if (!result.elements.empty()) return result;
+  if (op == UnaryOp::kAbs) return SpanningIfHeld(type, Magnitudes(ExtremesOf(a)));
+  return op == UnaryOp::kNeg ? SpanningIfHeld(type, Negated(ExtremesOf(a))) : Contents();
 }
 
 Contents ComputeContents(RuleContext& context, BinaryOp op, ElementType type, KnownTensor a,

@@ -16,6 +16,9 @@
 namespace bbc::core::tensor_rules {
 namespace {
 
+// ONNX and ONNX Runtime both take any other number as 0.
+bool KeepsDims(const RuleContext& context) { return context.Int("keepdims", 1) == 1; }
+
 // Whether each axis is reduced. No axes stand for all of them, and a repeat does no harm.
 std::vector<bool> ReducedAxes(const Ints& axes, int rank) {
   std::vector<bool> reduced(rank, axes.empty());
@@ -91,14 +94,27 @@ Contents ReducedContents(RuleContext& context, BinaryOp op, const Shape& kept) {
   return Listed(std::move(totals));
 }
 
+// ONNX Runtime's kernels ignore the axes of a scalar.
+void CheckAxisOfScalar(RuleContext& context, std::int64_t axis) {
+  if (context.InputShape(0) != Shape::Scalar() || context.opset() < 11) return;
+  if (context.Has(In(1)) && !IsLiteral(context, 1)) return;
+  if (RankIsEvident(context, 0)) NormalizeAxis(axis, 0);
+}
+
 // Without `op`, the contents are not computed.
 void Reduce(RuleContext& context, std::optional<BinaryOp> op) {
   RequireRankBetween(context, 1, 1, 1);
   const ListOperand list = ReadList(context, "axes", 1, op == BinaryOp::kAdd ? 13 : 18);
   const std::optional<Ints> axes = list.given ? list.Constants() : Ints();
-  const bool keep = context.Int("keepdims", 1) != 0;
+  const bool keep = KeepsDims(context);
   if (!axes) return context.SetShape(0, ReducedOverUnknownAxes(context, list, keep));
-  if (axes->empty() && context.Int("noop_with_empty_axes", 0) != 0) return KeepShape(context);
+  if (axes->empty()) {
+    const std::optional<bool> noop = AgreedFlag(context, "noop_with_empty_axes");
+    if (!noop) return context.SetShape(0, Shape());
+    if (*noop) return KeepShape(context);
+  } else {
+    CheckAxisOfScalar(context, axes->front());
+  }
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) {
     return context.SetShape(0, axes->empty() && !keep ? Shape::Scalar() : Shape());
@@ -131,6 +147,8 @@ Contents RunningTotals(RuleContext& context, BinaryOp op, int axis) {
 }
 
 void Accumulate(RuleContext& context, BinaryOp op) {
+  StrictFlag(context, "exclusive");
+  StrictFlag(context, "reverse");
   RequireRankBetween(context, 0, 1);
   ExpectScalar(context, 1, "`axis`");
   const Shape& shape = context.InputShape(0);
@@ -139,8 +157,15 @@ void Accumulate(RuleContext& context, BinaryOp op) {
   SetTensor(context, 0, shape, RunningTotals(context, op, NormalizeAxis(*axis, shape.rank())));
 }
 
+void LogCumSumExpRule(RuleContext& context) {
+  const Shape& shape = context.InputShape(0);
+  if (shape.ranked()) NormalizeAxis(context.Int("axis", 0), shape.rank());
+  KeepShape(context);
+}
+
 void ArgExtremeRule(RuleContext& context) {
   const Shape& input = context.InputShape(0);
+  CheckAxisOfScalar(context, context.Int("axis", 0));
   if (input.rank() == 0) return KeepShape(context);
   const int axis = NormalizeAxis(context.Int("axis", 0), input.rank());
   context.Require(Or(Ge(input[axis], 1), IsEmpty(input.With(axis, 1))), [&] {
@@ -148,8 +173,7 @@ void ArgExtremeRule(RuleContext& context) {
                    fmt::format("axis {} is empty, so it has no element to choose", axis),
                    "reduce another axis, or keep this one from being empty"};
   });
-  context.SetShape(
-      0, ReducedShape(input, ReducedAxes({axis}, input.rank()), context.Int("keepdims", 1) != 0));
+  context.SetShape(0, ReducedShape(input, ReducedAxes({axis}, input.rank()), KeepsDims(context)));
 }
 
 void TopKRule(RuleContext& context) {
@@ -186,6 +210,7 @@ void AddReductionRules(RuleRegistry& registry) {
       "",
       {"ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceSumSquare"},
       Reduction(std::nullopt));
+  registry.Add("", {"LogCumSumExp"}, LogCumSumExpRule);
   registry.Add("", {"ReduceMax"}, Reduction(BinaryOp::kMax));
   registry.Add("", {"ReduceMin"}, Reduction(BinaryOp::kMin));
   registry.Add("", {"ReduceProd"}, Reduction(BinaryOp::kMul));

@@ -188,6 +188,9 @@ void ReshapeRule(RuleContext& context) {
     context.GiveUp("the length of the target shape is not known");
     return context.SetShape(0, Shape());
   }
+  if (!AgreedFlag(context, "allowzero")) {
+    return context.SetShape(0, Shape::OfRank(static_cast<int>(target.items->size())));
+  }
   SetReshaped(context, ReshapeTarget(context, *std::move(target.items)).Resolve());
 }
 

@@ -93,8 +93,7 @@ void RequireEmptyAlike(RuleContext& context, Dim from, Dim to) {
 }
 
 void ResizeToSizes(RuleContext& context) {
-  const std::string_view policy =
-      Choice(context, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+  const std::string_view policy = context.String("keep_aspect_ratio_policy", "stretch");
   const Shape& input = context.InputShape(0);
   Shape sizes = ShapeOperand(context, 3, "resized");
   if (!input.ranked()) {
@@ -118,8 +117,24 @@ void ResizeToSizes(RuleContext& context) {
   context.SetShape(0, std::move(dims));
 }
 
+void CheckSampling(RuleContext& context) {
+  const bool nearest = Choice(context, "mode", {"nearest", "linear", "cubic"}) == "nearest";
+  if (nearest && !context.String("nearest_mode", "").empty()) {
+    Choice(context, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
+  }
+  Choice(context, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+  const std::string_view coordinates =
+      Choice(context, "coordinate_transformation_mode",
+             {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+              "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
+  const Shape& input = context.InputShape(0);
+  if (coordinates == "tf_crop_and_resize" && input.ranked() && !context.IntList("axes")) {
+    ExpectElementCount(context, 1, 2 * input.rank(), "`roi`");
+  }
+}
+
 void ResizeRule(RuleContext& context) {
-  Choice(context, "mode", {"nearest", "linear", "cubic"});
+  CheckSampling(context);
   if (context.opset() < 11) return ScaleByInput(context, 1);
   // An empty tensor stands for an input that is left out.
   const auto given = [&](int input) {
@@ -138,6 +153,7 @@ void ResizeRule(RuleContext& context) {
 }
 
 void UpsampleRule(RuleContext& context) {
+  if (context.opset() >= 7) Choice(context, "mode", {"nearest", "linear", "cubic"});
   if (context.opset() >= 9) return ScaleByInput(context, 1);
   if (!context.InputShape(0).ranked()) return KeepShape(context);
   std::vector<Element> scales;

@@ -91,7 +91,20 @@ void CompressRule(RuleContext& context) {
   context.SetShape(0, shape.With(axis, count));
 }
 
+void CheckOverlapThreshold(const RuleContext& context) {
+  const auto threshold = InputFloats(context, 3);
+  if (!threshold || threshold->empty()) return;
+  if (const double overlap = threshold->front(); overlap < 0 || overlap > 1) {
+    RuleContext::Fail(
+        checks::kInvalidOperand,
+        fmt::format("`iou_threshold` is {}, but must be from 0 to 1", static_cast<float>(overlap)),
+        "give the overlap as a fraction, not in percent");
+  }
+}
+
 void NonMaxSuppressionRule(RuleContext& context) {
+  StrictFlag(context, "center_point_box");
+  CheckOverlapThreshold(context);
   const Shape boxes = ShapeOfRank(context, 0, 3);
   const Shape scores = ShapeOfRank(context, 1, 3);
   context.Require(Eq(boxes[2], 4), [&] {

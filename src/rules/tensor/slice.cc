@@ -11,6 +11,7 @@
 
 #include "diag/checks/solve.h"
 #include "rules/operands.h"
+#include "rules/tensor/extremes.h"
 #include "rules/tensor/families.h"
 #include "rules/tensor/known.h"
 #include "rules/tensor/sizes.h"
@@ -42,7 +43,7 @@ bool IsFarBehind(RuleContext& context, Dim bound, Dim size) {
   return value && *value < 0 && IsFarAhead(context, -(*value + 1), size);
 }
 
-// ONNX Runtime runs to the end of the axis for these two, whichever way it steps.
+// ONNX Runtime runs to the end of the axis for these two, even backwards, where ONNX takes nothing.
 bool IsOpenEnd(Dim end) {
   return end == std::numeric_limits<std::int32_t>::max() ||
          end == std::numeric_limits<std::int64_t>::max();
@@ -79,10 +80,14 @@ AxisSlice SliceForward(RuleContext& context, Dim start, Dim end, Dim step, Dim s
 }
 
 AxisSlice SliceBackward(RuleContext& context, Dim start, Dim end, Dim step, Dim size) {
+  if (IsOpenEnd(end)) {
+    context.GiveUp("runtimes disagree on a backward Slice that ends at the largest integer");
+    return {};
+  }
   const Dim last = size - 1;
   const Dim unclamped = FromFront(context, start, size, last);
   const Dim first = unclamped == last ? last : Min(Max(unclamped, 0), last);
-  const Dim stop = IsOpenEnd(end) ? -1 : Max(FromFront(context, end, size, last), -1);
+  const Dim stop = Max(FromFront(context, end, size, last), -1);
   const Dim span = Max(first - stop, 0);
   const bool single = step == std::numeric_limits<std::int64_t>::min();
   return {.first = first, .step = step, .count = single ? Min(span, 1) : CeilDiv(span, -step)};
@@ -152,21 +157,30 @@ Dim CommonDifference(const std::vector<Element>& elements) {
   return difference;
 }
 
-// For a table of evenly spaced numbers along one axis, such as a buffer of position ids.
-Extremes ExtremesOfTableSlice(const Contents& table, const Shape& input,
-                              const std::vector<AxisSlice>& slices) {
+// Of a slice of evenly spaced numbers.
+Extremes ExtremesOfSlice(const AxisSlice& slice, Dim origin, Dim difference) {
+  const Dim front = origin + (slice.first * difference);
+  const Dim back = front + ((slice.count - 1) * slice.step * difference);
+  if (Proven(Ge(slice.step * difference, 0))) return {.least = front, .greatest = back};
+  if (Proven(Le(slice.step * difference, 0))) return {.least = back, .greatest = front};
+  return {};
+}
+
+// For a counted vector, or a table of evenly spaced numbers such as a buffer of position ids.
+Extremes SlicedExtremes(RuleContext& context, const std::vector<AxisSlice>& slices) {
+  const Contents& source = KnownContents(context, 0);
   for (const AxisSlice& slice : slices) {
-    if (input[slice.axis] != std::ssize(table.elements)) continue;
-    const Dim difference = CommonDifference(table.elements);
-    const Dim front = AsDim(ElementAt(table, 0)) + (slice.first * difference);
-    const Dim back = front + ((slice.count - 1) * slice.step * difference);
-    if (Proven(Ge(slice.step * difference, 0))) return {.least = front, .greatest = back};
-    if (Proven(Le(slice.step * difference, 0))) return {.least = back, .greatest = front};
+    if (const Dim step = CountingStep(context, 0); step.constant()) {
+      return ExtremesOfSlice(slice, Proven(Gt(step, 0)) ? source.least : source.greatest, step);
+    }
+    if (context.InputShape(0)[slice.axis] == std::ssize(source.elements)) {
+      return ExtremesOfSlice(slice, AsDim(ElementAt(source, 0)), CommonDifference(source.elements));
+    }
   }
   return {};
 }
 
-Contents SlicedContents(const RuleContext& context, const std::vector<AxisSlice>& slices,
+Contents SlicedContents(RuleContext& context, const std::vector<AxisSlice>& slices,
                         const Shape& result) {
   if (!MayBeKnown(context, 0)) return {};
   const Shape& input = context.InputShape(0);
@@ -175,7 +189,7 @@ Contents SlicedContents(const RuleContext& context, const std::vector<AxisSlice>
   if (result == input && result.stage() != DimStage::kUnknown) return Rearranged(source, view);
   Contents picked = Picked(source, view);
   if (!picked.elements.empty()) return picked;
-  return Spanning(ExtremesOfTableSlice(source, input, slices));
+  return Spanning(SlicedExtremes(context, slices));
 }
 
 void SliceRule(RuleContext& context) {

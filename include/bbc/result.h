@@ -20,6 +20,8 @@ class BBC_API Result : public TypedModel {
  public:
   // Facts about the artifact that are no fault, such as why a recording gets no passport.
   std::vector<std::string> notes() const;
+  // If the model is an artifact: the bindings in it that were applied, as "dims.sequence = 1..128".
+  std::vector<std::string> stored_bindings() const;
   Inspection Inspect() const;
   // Why a value has its type and shape. The value itself comes first.
   std::vector<ChainLink> Explain(std::size_t value) const;

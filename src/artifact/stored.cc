@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "bindings/notation.h"
 #include "bindings/read_spec.h"
 #include "fmt/format.h"
 
@@ -27,6 +28,30 @@ Spec WithDimIdentifiers(Spec spec, RecordedDims dims) {
 
 Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings) {
   return ReadSpec(record.bindings, fmt::format("{} (stored bindings)", model.file), findings);
+}
+
+std::vector<std::string> TakenFromStored(const Spec& given, const Spec& stored) {
+  std::vector<std::string> taken;
+  const auto by_entry = [&](std::string_view key, auto member, auto spell) {
+    for (const auto& [name, entry] : stored.*member) {
+      if (!(given.*member).contains(name))
+        taken.push_back(fmt::format("{}.{} = {}", key, name, spell(entry)));
+    }
+  };
+  const auto as_whole = [&](std::string_view key, auto member, auto name_of) {
+    if (!(given.*member).empty()) return;
+    for (const auto& entry : stored.*member)
+      taken.push_back(fmt::format("{}.{}", key, name_of(entry)));
+  };
+  by_entry("dims", &Spec::dims, [](const DimSpec& dim) { return ToString(dim); });
+  by_entry("inputs", &Spec::inputs, [](const InputSpec& input) { return ToString(input); });
+  by_entry("rules", &Spec::rules,
+           [](Level level) { return kLevelNames.at(static_cast<std::size_t>(level)); });
+  as_whole("slots", &Spec::slots, [](const auto& slot) { return slot.name; });
+  as_whole("types", &Spec::types, [](const auto& type) { return type.node.id; });
+  as_whole("ops", &Spec::ops, [](const auto& op) { return op.name; });
+  if (!given.target && stored.target) taken.emplace_back("target");
+  return taken;
 }
 
 Spec WithStoredSpec(Spec given, Spec stored) {

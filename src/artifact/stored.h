@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "artifact/record.h"
 #include "bindings/spec.h"
@@ -21,6 +22,9 @@ std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims);
 Spec WithDimIdentifiers(Spec spec, RecordedDims dims);
 
 Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& findings);
+
+// What WithStoredSpec takes from `stored`, an entry a line: "dims.sequence = 1..128", "target".
+std::vector<std::string> TakenFromStored(const Spec& given, const Spec& stored);
 
 // `given`, with what it leaves out taken from `stored`: dims, inputs and levels one by one, and
 // each other key as a whole.

@@ -32,8 +32,7 @@ WalkEnd WalkBack(const Model& model, std::span<const ValueId> start,
 ValueId MeasuredBy(const Model& model, ValueId value) {
   const NodeId producer = model.values[value].producer;
   if (!producer || model.nodes[producer].inputs.empty()) return {};
-  const Op& op = model.OpOf(producer);
-  const bool measures = op.domain.empty() && (op.name == "Shape" || op.name == "Size");
+  const bool measures = model.OpOf(producer).Is(OpProperty::kReadsShape);
   return measures ? model.nodes[producer].inputs.front() : ValueId();
 }
 

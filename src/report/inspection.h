@@ -15,6 +15,7 @@ namespace bbc::core {
 // All that `bbc inspect` shows.
 struct InspectionPage {
   Signature signature;
+  std::vector<std::string> stored_bindings;
   std::vector<Condition> requirements;
   std::vector<Condition> assumptions;
   Inspection inspection;

@@ -45,6 +45,7 @@ std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnos
   json["outputs"] = JsonList(page.signature.outputs, ValueJson);
   json["dims"] = JsonList(page.signature.dims, InputDimJson);
   json["slots"] = JsonList(page.inspection.slots, SlotUseJson);
+  json["stored_bindings"] = page.stored_bindings;
   json["requirements"] = JsonList(page.requirements, ConditionJson);
   json["assumptions"] = JsonList(page.assumptions, ConditionJson);
   json["values"] = {{"exact", counts.exact},

@@ -113,6 +113,8 @@ std::string InspectionAsText(const InspectionPage& page) {
          InspectionSection("outputs", page.signature.outputs, SignatureRow) +
          InspectionSection("dims", page.signature.dims, InputDimRow) +
          InspectionSection("slots", page.inspection.slots, SlotRow) +
+         InspectionSection("bindings stored in the artifact", page.stored_bindings,
+                           [](const std::string& each) { return TableRow{each}; }) +
          InspectionSection("requires", page.requirements, ConditionRow) +
          InspectionSection("assumes", page.assumptions, ConditionRow) +
          ValuesSection(page.inspection.counts) +

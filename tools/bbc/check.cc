@@ -44,6 +44,16 @@ void AddConditionFacts(std::string_view label, std::span<const Condition> condit
       fmt::format("{}: {} more, which `bbc inspect` lists", label, conditions.size() - shown));
 }
 
+// They are shown after an error too, which they may well explain.
+void AddStoredBindings(std::span<const std::string> bindings, std::vector<std::string>& facts) {
+  const std::size_t shown = std::min(bindings.size(), kMaxSummarisedConditions);
+  for (const std::string& binding : bindings.first(shown))
+    facts.push_back("stored binding: " + binding);
+  if (shown == bindings.size()) return;
+  facts.push_back(
+      fmt::format("stored binding: {} more, which `bbc inspect` lists", bindings.size() - shown));
+}
+
 // Takes one model after another through the compiler. Usable from many threads.
 class Checker {
  public:
@@ -72,6 +82,7 @@ class Checker {
     for (Diagnostic& diagnostic : outcome.diagnostics) {
       if (diagnostic.place.file.empty()) diagnostic.place.file = model;
     }
+    AddStoredBindings(result.stored_bindings(), outcome.facts);
     if (outcome.status == Status::kOk) AddFacts(result, outcome.facts);
     return outcome;
   }

@@ -12,6 +12,7 @@ namespace {
 
 // Normalising one operation costs about as much as visiting this many atoms.
 constexpr int kStepsPerOperation = 16;
+constexpr std::size_t kMaxExaminedOperands = 3;
 
 Outline OutlineOfTerms(std::span<const Term> terms) {
   Outline outline;
@@ -30,6 +31,8 @@ Outline OutlineOfAtom(const Atom& atom) {
   ++outline.size;
   ++outline.depth;
   outline.broadcasts |= atom.kind == AtomKind::kBroadcast;
+  outline.tangled |=
+      atom.kind == AtomKind::kBroadcast && atom.operands.size() > kMaxExaminedOperands;
   if (const std::optional<std::int64_t> divisor = atom.constant_divisor()) {
     outline.period = std::min(outline.period * std::min(*divisor, kLongestPeriod), kLongestPeriod);
   } else if (atom.kind == AtomKind::kQuotient) {

@@ -45,6 +45,7 @@ void Outline::Include(const Outline& part) {
   nonlinear |= part.nonlinear;
   partial |= part.partial;
   broadcasts |= part.broadcasts;
+  tangled |= part.tangled;
 }
 
 bool Satisfies(CondKind kind, Wide left, Wide right) {

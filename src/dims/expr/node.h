@@ -46,6 +46,7 @@ struct Outline {
   bool nonlinear = false;  // It multiplies atoms.
   bool partial = false;    // It divides by something that is not a constant.
   bool broadcasts = false;
+  bool tangled = false;  // It broadcasts so many sizes at once that no proof by cases would end.
 
   void Include(const Outline& part);
   const Atom* sole_symbol() const { return several_symbols ? nullptr : symbol; }

@@ -42,7 +42,7 @@ class Learner {
     }
     if (condition.kind == CondKind::kEq && DefineASymbol(condition)) return;
     const bool is_bound = condition.kind == CondKind::kLe || condition.kind == CondKind::kGe;
-    if (!is_bound || !condition.left->is_symbol()) {
+    if (!condition.outline.tangled && (!is_bound || !condition.left->is_symbol())) {
       if (condition.outline.sole_symbol() != nullptr) NarrowSoleSymbol(condition);
       for (const SymbolId id : SymbolsOf(Cond(&condition))) knowledge_.AddFact(id, &condition);
     }

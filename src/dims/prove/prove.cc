@@ -54,7 +54,7 @@ Truth Decide(const CondNode& condition) {
       !ResidueOf(condition.left_dim()).Admits(condition.right)) {
     return condition.kind == CondKind::kNe ? Truth::kYes : Truth::kNo;
   }
-  if (condition.arena->effort().spent()) return Truth::kUnknown;
+  if (condition.outline.tangled || condition.arena->effort().spent()) return Truth::kUnknown;
   if (const std::optional<Truth> truth = DecideBySweep(condition)) return *truth;
   const Premises premises = PremisesOf(condition);
   const Outcomes seen = SampleOutcomes(condition, premises);

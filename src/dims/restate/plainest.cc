@@ -193,7 +193,7 @@ Cond PlainComparison(const CondNode& comparison) {
 Cond MakePlain(Cond condition, int splits) {
   condition = Simplify(condition);
   const CondNode* node = condition.node();
-  if (node == nullptr || node->arena->effort().spent()) return condition;
+  if (node == nullptr || node->outline.tangled || node->arena->effort().spent()) return condition;
   std::optional<Cond> plain;
   if (node->outline.sole_symbol() != nullptr) plain = DescribeSoleSymbol(*node);
   if (!plain) plain = SplitEqualAreas(*node);

@@ -2,6 +2,7 @@
 
 #include "dims/simplify/rewrite.h"
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "dims/env.h"
 #include "dims/expr/arena.h"
 #include "dims/expr/polynomial.h"
+#include "dims/prove/bounds.h"
 #include "dims/simplify/arithmetic.h"
 #include "dims/simplify/condition.h"
 
@@ -65,9 +67,19 @@ Cond MapCondition(const CondNode& condition, DimMapper map_dim,
 Dim SimplifyDim(Dim dim) { return Simplify(dim); }
 Cond SimplifyCond(Cond condition) { return Simplify(condition); }
 
+// Nothing has been learned of this operand that would settle a broadcast.
+bool MayStillStretch(Dim operand) {
+  const IntRange range = RangeOf(operand);
+  return Simplify(operand) == operand && range.low <= 1 && range.high >= 1 && !range.is_point();
+}
+
 Dim RebuildNode(const DimNode& node) {
   const Atom* atom = node.atom();
   if (atom == nullptr) return MapAtoms(node, SimplifyDim);
+  if (atom->kind == AtomKind::kBroadcast && atom->outline.tangled &&
+      std::ranges::all_of(atom->operands, MayStillStretch)) {
+    return atom->dim();
+  }
   if (atom->kind != AtomKind::kSymbol) {
     return Normalize(Polynomial(MapOperands(*atom, SimplifyDim)));
   }

@@ -22,13 +22,15 @@ namespace core {
 namespace {
 
 // Lets the bindings that an artifact holds apply where the compiler's own are silent.
-std::shared_ptr<const Setup> SetupForArtifact(CompilerOptions options, const ArtifactRecord& record,
-                                              const Model& model, Findings& findings) {
-  Spec& spec = options.bindings.spec;
-  spec = WithStoredSpec(WithDimIdentifiers(spec, record.input_dims),
-                        StoredSpec(record, model, findings));
+void SetUpForArtifact(CompilerOptions options, const ArtifactRecord& record, ModelState& state,
+                      Findings& findings) {
+  Spec given = WithDimIdentifiers(options.bindings.spec, record.input_dims);
+  Spec stored = StoredSpec(record, *state.model, findings);
+  state.stored_bindings = TakenFromStored(given, stored);
+  if (record.permissive && !options.permissive) state.stored_bindings.emplace_back("permissive");
+  options.bindings.spec = WithStoredSpec(std::move(given), std::move(stored));
   options.permissive |= record.permissive;
-  return BuildSetup(options, findings);
+  state.setup = BuildSetup(options, findings);
 }
 
 void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState& state,
@@ -37,7 +39,7 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
   if (!state.model) return;
 
   if (std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
-    state.setup = SetupForArtifact(compiler.options, *record, *state.model, findings);
+    SetUpForArtifact(compiler.options, *record, state, findings);
     ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
     state.record = std::move(*record);
   }

@@ -4,7 +4,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <type_traits>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "artifact/record.h"
@@ -25,8 +27,9 @@ struct ModelState {
   Observers observers;
   std::shared_ptr<const Setup> setup;
   std::unique_ptr<Model> model;
-  ArtifactRecord record;                    // Empty unless the model is an artifact.
-  std::deque<DeclaredType> rankless_types;  // For ForgetDeclaredRanks.
+  ArtifactRecord record;                     // Empty unless the model is an artifact.
+  std::deque<DeclaredType> rankless_types;   // For ForgetDeclaredRanks.
+  std::vector<std::string> stored_bindings;  // Those of `record` that were applied.
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;
   ValueIndex names;

@@ -89,6 +89,7 @@ std::string Render(std::span<const CatalogueEntry> entries, Format format) {
 std::string RenderInspection(const Result& result, Format format) {
   return EmptyIfItThrows([&] {
     core::InspectionPage page{.signature = result.signature(),
+                              .stored_bindings = result.stored_bindings(),
                               .requirements = result.requirements(),
                               .assumptions = result.assumptions(),
                               .inspection = result.Inspect(),

@@ -47,6 +47,10 @@ std::vector<std::string> Result::notes() const {
   });
 }
 
+std::vector<std::string> Result::stored_bindings() const {
+  return core::Ask(state(), [&](const core::Compilation&) { return state()->stored_bindings; });
+}
+
 Inspection Result::Inspect() const { return core::Ask(state(), &core::InspectCompilation); }
 
 std::vector<ChainLink> Result::Explain(std::size_t value) const {

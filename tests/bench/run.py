@@ -117,6 +117,8 @@ def time_large_models(folder: Path) -> None:
     copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', weights, output]
     ours, theirs = race(9, [BBC, "compile", weights, "-o", output], copy, output=output)
     report("compile of 1 GiB of weights", ours, "cp and sync", theirs)
+    ours, theirs = race(9, [BBC, "compile", weights, "-o", output], copy)
+    report("the same over an older file", ours, "cp and sync", theirs)
 
 
 def time_growth(folder: Path) -> None:

@@ -34,7 +34,7 @@ std::optional<std::filesystem::path> ResolveLocation(const std::filesystem::path
            IsInsideFolder(path, fs::weakly_canonical(named).parent_path());
   };
   std::error_code error;
-  const fs::path found = fs::canonical(folder / location, error);
+  fs::path found = fs::canonical(folder / location, error);
   if (!is_allowed(error ? (folder / location).lexically_normal() : found)) return std::nullopt;
   if (error) throw std::system_error(error);
   return found;

@@ -85,7 +85,7 @@ def other_attributes(model, position):
 
 
 def mutations(model):
-    """Triples of what changed in the first node, such as `Conv rank:2`, its value, and the model."""
+    """What changed in the first node, such as `Conv rank:2`, with its value and the model."""
     node = model.graph.node[0]
     for changes in (
         other_inputs(model, node),

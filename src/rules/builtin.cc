@@ -11,8 +11,8 @@ void AddBuiltinRules(RuleRegistry& registry) {
   registry.WrittenFor("ai.onnx.ml", 5);
   registry.WrittenFor("ai.onnx.preview", 1);
   registry.WrittenFor("ai.onnx.preview.training", 1);
-  registry.WrittenFor("", Release{26});
-  registry.WrittenFor("com.microsoft", Release{26});
+  registry.WrittenFor("", Release{32});
+  registry.WrittenFor("com.microsoft", Release{32});
 }
 
 }  // namespace bbc::core

@@ -1,10 +1,10 @@
-#include "rules/network/attention.h"
-
 #include <cstdint>
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "rules/contrib/conventions.h"
 #include "rules/contrib/families.h"
+#include "rules/network/attention.h"
 #include "rules/operands.h"
 
 namespace bbc::core {
@@ -14,11 +14,10 @@ bool SharesCacheBuffer(const RuleContext& context) {
   return context.Int("past_present_share_buffer", 0) != 0;
 }
 
-// Added to the scores. Only its batch and head axes broadcast.
-void CheckScoreBias(RuleContext& context, int input, const Shape& scores) {
-  const Shape bias =
-      ExpectShape(context, input, {Dim(), Dim(), scores[2], scores[3]}, "the attention bias");
-  RequireBroadcastsTo(context, {bias[0], bias[1]}, {scores[0], scores[1]});
+// A buffer that is filled in place comes with the length that is in use.
+void RequireUsedLength(RuleContext& context, int input) {
+  RequireGiven(context, In(input), "the length of the past", "`past_present_share_buffer`");
+  ExpectSingleValues(context, {input}, "the length of the past");
 }
 
 // A mask of rank 1 holds the end of each row's keys, then perhaps their starts, or offsets.
@@ -37,6 +36,7 @@ void CheckKeyMask(RuleContext& context, int input, const Shape& scores) {
   RequireRankBetween(context, input, 1, 4);
   if (mask.rank() == 1) CheckKeyLengths(context, mask[0], scores[0]);
   if (mask.rank() == 3) ExpectShape(context, input, {scores[0], scores[2], scores[3]}, "the mask");
+  if (mask.rank() == 4) ExpectShape(context, input, {scores[0], 1, mask[3], Dim()}, "the mask");
   if (mask.rank() != 2) return;
   const Cond full = And(Eq(mask[0], scores[0]), Eq(mask[1], scores[3]));
   const Cond column = And(Eq(mask[1], 1), Or(Eq(mask[0], scores[0]), Eq(mask[0], 1)));
@@ -84,6 +84,7 @@ Shape ProjectAndAttend(RuleContext& context, int mask, int past) {
   const Shape cache = ExpectShape(
       context, past, {2, sizes.batch, sizes.cache_heads, Dim(), sizes.head_size}, "the past state");
   const bool cached = context.Has(In(past));
+  if (cached) RequireGiven(context, Out(1), "the present state", "a past state");
   const bool in_place = cached && SharesCacheBuffer(context);
   const Dim total = cached ? cache[3] + sizes.keys : sizes.keys;
   Shape scores = sizes.Scores(in_place ? Dim() : total);
@@ -93,10 +94,28 @@ Shape ProjectAndAttend(RuleContext& context, int mask, int past) {
   return scores;
 }
 
+void ProjectedAttention(RuleContext& context) {
+  if (context.Has(In(4)) && SharesCacheBuffer(context)) RequireUsedLength(context, 6);
+  CheckScoreBias(context, 5, ProjectAndAttend(context, 3, 4));
+}
+
+void QuantizedAttention(RuleContext& context) {
+  RequireAttribute(!context.Has(In(8)) || !SharesCacheBuffer(context), "past_present_share_buffer",
+                   "be 0, since this op has no input for the length of the past");
+  ExpectSingleValues(context, {3, 6}, "the input's scale or zero point");
+  for (const int input : {4, 7}) {
+    ExpectAnyShapeOf(context, input, {Shape::Scalar(), {1}, {context.InputShape(1)[1]}},
+                     "the weight's scale or zero point");
+  }
+  ProjectAndAttend(context, 5, 8);
+}
+
 // Inputs 0 to 2 of MultiHeadAttention, in any of the ways that it packs them.
 AttentionSizes ReadPackedHeads(RuleContext& context, Dim heads) {
   const Shape& query = context.InputShape(0);
   const Shape& key = context.InputShape(1);
+  if (context.Has(In(2))) RequireGiven(context, In(1), "the key", "a value");
+  if (!context.Has(In(2))) RequireRankBetween(context, 1, 5, 5);
   if (key.rank() == 3) return ReadMergedHeads(context, heads, heads);
   AttentionSizes sizes{
       .batch = query[0], .query_heads = heads, .cache_heads = heads, .queries = query[1]};
@@ -117,7 +136,7 @@ AttentionSizes ReadPackedHeads(RuleContext& context, Dim heads) {
     sizes.value_size = sizes.head_size;
   } else if (key.ranked()) {
     sizes.keys = ExpectShape(context, 1, sizes.KeyCache(Dim()), "the key")[2];
-    sizes.value_size = ExpectShape(context, 2, sizes.ValueCache(sizes.keys), "the value")[3];
+    sizes.value_size = ExpectShape(context, 2, sizes.KeyCache(sizes.keys), "the value")[3];
   }
   return sizes;
 }
@@ -130,11 +149,12 @@ void MultiHeadAttention(RuleContext& context) {
   const Shape scores = sizes.Scores(in_place ? Dim() : past + sizes.keys);
   ExpectShape(context, 3, {sizes.query_heads * ((sizes.head_size * 2) + sizes.value_size)},
               "the bias");
-  CheckKeyMask(context, 4, scores);
-  // Unlike in Attention, a mask of one column does not stretch.
-  if (context.InputShape(4).rank() == 2) {
-    ExpectShape(context, 4, {scores[0], scores[3]}, "the mask");
-  }
+  ExpectAnyShapeOf(context, 4,
+                   {{scores[0]},
+                    {(scores[0] * 3) + 2},
+                    {scores[0], scores[3]},
+                    {scores[0], scores[2], scores[3]}},
+                   "the mask");
   CheckScoreBias(context, 5, scores);
   const Dim present = in_place ? past : scores[3];
   context.SetShape(0, sizes.MergedHeads());
@@ -146,9 +166,15 @@ void MultiHeadAttention(RuleContext& context) {
 void DecoderMaskedMultiHeadAttention(RuleContext& context) {
   const AttentionSizes sizes = ReadPackedHeads(context, CountAttribute(context, "num_heads"));
   RequireEqual(context, sizes.queries, 1, "the number of new tokens and the one that a step takes");
+  RequireEqual(context, sizes.value_size, sizes.head_size,
+               "the head sizes of the keys and the values");
   context.SetShape(0, sizes.MergedHeads());
-  if (!SharesCacheBuffer(context) || !context.Has(In(5))) return;
   const Dim buffer = PastLength(context, 5, sizes);
+  if (!context.Has(In(5))) return;
+  RequireAttribute(SharesCacheBuffer(context) || !context.Has(Out(1)), "past_present_share_buffer",
+                   "be 1 for a node that writes a cache");
+  if (!SharesCacheBuffer(context)) return;
+  RequireUsedLength(context, 7);
   context.SetShape(1, sizes.KeyCache(buffer));
   context.SetShape(2, sizes.ValueCache(buffer));
 }
@@ -156,66 +182,6 @@ void DecoderMaskedMultiHeadAttention(RuleContext& context) {
 // Its tokens lie in one row, without padding, and the weight projects them.
 void PackedAttention(RuleContext& context) {
   context.SetShape(0, {context.InputShape(0)[0], ReadProjection(context).MergedHeads()[2]});
-}
-
-AttentionSizes ReadGroupedHeads(RuleContext& context) {
-  const std::int64_t query_heads = CountAttribute(context, "num_heads");
-  const std::int64_t cache_heads = CountAttribute(context, "kv_num_heads");
-  SplitEvenly(context, query_heads, cache_heads, "the query heads", "key heads");
-  if (context.Has(In(1))) {
-    AttentionSizes sizes = ReadMergedHeads(context, query_heads, cache_heads);
-    sizes.value_size = RequireEqual(context, sizes.value_size, sizes.head_size,
-                                    "the head sizes of the keys and the values");
-    return sizes;
-  }
-  const Shape packed = ShapeOfRank(context, 0, 3);
-  const Dim head_size =
-      SplitEvenly(context, packed[2], query_heads + (2 * cache_heads), "the packed size", "heads");
-  return {.batch = packed[0],
-          .query_heads = query_heads,
-          .cache_heads = cache_heads,
-          .queries = packed[1],
-          .keys = packed[1],
-          .head_size = head_size,
-          .value_size = head_size};
-}
-
-void CheckGroupedLengths(RuleContext& context, const AttentionSizes& sizes, Dim total) {
-  ExpectElementCount(context, 5, sizes.batch, "the key lengths");
-  RequireAtLeast(context, total, 1, "the total length");
-  context.Require(Or(Or(Le(sizes.batch, 1), Le(sizes.queries, 1)), Eq(sizes.queries, total)), [&] {
-    return Failure{.check = &checks::kShapeMismatch,
-                   .message = fmt::format("{} new tokens follow a cache, which needs a batch of 1, "
-                                          "not {}",
-                                          sizes.queries, sizes.batch),
-                   .help = "run such prompts one at a time, or feed them one token at a time"};
-  });
-  RequireAtLeast(context, context.InputShape(7)[0], total, "the length of the cosine cache");
-}
-
-// The present cache has the stated total length, unless the past one is a longer buffer.
-void GroupQueryAttention(RuleContext& context) {
-  AttentionSizes sizes = ReadGroupedHeads(context);
-  context.SetShape(0, sizes.MergedHeads());
-  RequireAtLeast(context, sizes.head_size, context.InputShape(7)[1] * 2, "the head size");
-  ExpectShape(context, 11, {sizes.query_heads}, "the sinks");
-  // A cache of 4 bits an element packs two in a byte.
-  if (context.Int("kv_cache_bit_width", 0) == 4) {
-    sizes.head_size = sizes.value_size = CeilDiv(sizes.head_size, 2);
-  }
-  if (!context.Has(In(3)) && context.String("k_quant_type", "NONE") == "NONE") {
-    context.Equate(In(0), Out(1));
-  }
-  const Dim past = PastLength(context, 3, sizes);
-  const Dim total = ExpectScalar(context, 6, "the total length");
-  CheckGroupedLengths(context, sizes, total);
-  CheckScoreBias(context, 10, sizes.Scores(total));
-  const Dim present = total.known()
-                          ? Max(past, total)
-                          : context.DataDependent("present_length", past.known() ? past : 0, Dim());
-  context.SetShape(1, sizes.KeyCache(present));
-  context.SetShape(2, sizes.ValueCache(present));
-  context.SetShape(3, sizes.Scores(total));
 }
 
 // The queries are [tokens, hidden], or [tokens, heads, 3, size] with the keys and the values.
@@ -239,42 +205,24 @@ void AddPaddingFreeRules(RuleRegistry& registry) {
                   "(H[_, d], H[d, w], H[w], i32[b, _], i32[b + 1], H?) -> H", PackedAttention);
   AddMicrosoftOps(registry, {"PackedMultiHeadAttention"},
                   "(H, H?, H?, H?, i32[b, _], i32[b + 1], H?) -> H", PackedMultiHeadAttention);
-  AddMicrosoftOps(registry, {"PagedAttention"},
-                  "(H[t, _], H?, H?, H[n, m, k, e], H[n, m, k, e], i32, i32, i32, H?, H?) -> "
-                  "(H[t, @num_heads * e], H[n, m, k, e]?, H[n, m, k, e]?)");
 }
 
 }  // namespace
 
 void AddFusedAttentionRules(RuleRegistry& registry) {
-  AddMicrosoftOps(
-      registry, {"Attention"}, "(H[b, s, d], H[d, w], H[w]?, i32?, H?, H?, i32?) -> (H, H?)",
-      [](RuleContext& context) { CheckScoreBias(context, 5, ProjectAndAttend(context, 3, 4)); });
+  AddMicrosoftOps(registry, {"Attention"},
+                  "(H[b, s, d], H[d, w], H[w]?, i32?, H?, H?, i32?) -> (H, H?)",
+                  ProjectedAttention);
   AddMicrosoftOps(registry, {"DecoderMaskedSelfAttention"},
                   "(H[b, s, d], H[d, w], H[w], i32?, H, H?, i32, i32?, i32?) -> (H, H)",
                   [](RuleContext& context) { ProjectAndAttend(context, 3, 4); });
   AddMicrosoftOps(registry, {"QAttention"},
                   "(Q[b, s, d], R[d, w], H[w], H, H, i32?, Q?, R?, H?) -> (H, H?)",
-                  [](RuleContext& context) { ProjectAndAttend(context, 5, 8); });
-  AddMicrosoftOps(registry, {"MultiHeadAttention"},
-                  "(H, H?, H?, H[_]?, i32?, H?, H?, H?, i32?, i32?) -> (H, H?, H?, J?)",
-                  MultiHeadAttention);
-  AddMicrosoftOps(registry, {"DecoderMaskedMultiHeadAttention"},
-                  "(H, H?, H?, i32?, H?, H?, H?, i32?, i32?, i32?, H?) -> (H, H?, H?, J?)",
-                  DecoderMaskedMultiHeadAttention);
-  AddMicrosoftOps(
-      registry, {"GroupQueryAttention"},
-      "(H[b, s, _], H[b, s, _]?, H[b, s, _]?, A?, A?, i32, i32, H[_, r]?, H[_, r]?, i64?, "
-      "H?, H?, f32?, f32?) -> (H, A, A, H?)",
-      GroupQueryAttention);
-  AddMicrosoftOps(
-      registry, {"SparseAttention"},
-      "(H[b, s, _], H?, H?, H[b, n, m, e], H[b, n, m, e], i32, i32, i32, i32, H?, H?) -> "
-      "(H[b, s, @num_heads * e], H[b, n, m, e], H[b, n, m, e])");
+                  QuantizedAttention);
+  AddMicrosoftOps(registry, {"MultiHeadAttention"}, MultiHeadAttention);
+  AddMicrosoftOps(registry, {"DecoderMaskedMultiHeadAttention"}, DecoderMaskedMultiHeadAttention);
   AddMicrosoftOps(registry, {"LongformerAttention"},
                   "(H[b, s, d], H, H, H[b, s], H, H, i32[b, s]) -> H[b, s, d]");
-  AddMicrosoftOps(registry, {"LinearAttention"}, "(H, H, H, J?, H?, H?) -> (H, J)",
-                  LinearAttention);
   AddMicrosoftOps(registry, {"DecoderAttention"},
                   "(H[s, b, d], H, H, H, H, bool?, H?, H?, bool, bool, bool, bool) -> "
                   "(H[s, b, d], H[b, @num_heads, _, _]?, H[b, @num_heads, _, _]?)");

@@ -1,5 +1,7 @@
 #include "rules/contrib/families.h"
 
+#include <initializer_list>
+#include <string_view>
 #include <utility>
 
 #include "rules/builtin.h"
@@ -7,41 +9,40 @@
 
 namespace bbc::core {
 
-Rule ContribRule(std::string_view signature, Rule shapes) {
-  static const TypeBounds kVariables = {
-      {"T", {"f32", "f16", "bf16", "f64"}},
-      {"U", {"f32", "f16", "bf16", "f64"}},
-      {"H", {"f32", "f16", "bf16"}},
-      {"J", {"f32", "f16", "bf16"}},
-      {"Q", {"i8", "u8"}},
-      {"R", {"i8", "u8"}},
-      {"S", {"i8", "u8"}},
-      {"I", {"i32", "i64"}},
-      {"A", {"tensor"}},
-      {"B", {"tensor"}},
-  };
-  Rule declared = SignatureRule({signature}, kVariables);
-  if (!shapes) return declared;
-  return [declared = std::move(declared), shapes = std::move(shapes)](RuleContext& context) {
+Rule ContribRule(std::string_view signature, Rule rest) {
+  Rule declared = SignatureRule({signature});
+  if (!rest) return declared;
+  return [declared = std::move(declared), rest = std::move(rest)](RuleContext& context) {
     declared(context);
-    shapes(context);
+    rest(context);
   };
 }
 
 void AddMicrosoftOps(RuleRegistry& registry, std::initializer_list<std::string_view> names,
-                     std::string_view signature, Rule shapes) {
-  registry.Add("com.microsoft", names, ContribRule(signature, std::move(shapes)));
+                     const Rule& rule) {
+  registry.Add("com.microsoft", names, rule);
+}
+
+void AddMicrosoftOps(RuleRegistry& registry, std::initializer_list<std::string_view> names,
+                     std::string_view signature, Rule rest) {
+  AddMicrosoftOps(registry, names, ContribRule(signature, std::move(rest)));
 }
 
 void AddContribRules(RuleRegistry& registry) {
+  AddCarriedStateRules(registry);
+  AddExpertRules(registry);
+  AddExtensionRules(registry);
   AddFusedAttentionRules(registry);
   AddFusedLayerRules(registry);
   AddFusedProductRules(registry);
   AddFusedWindowRules(registry);
   AddGenerationRules(registry);
+  AddGroupedAttentionRules(registry);
+  AddPackedWeightRules(registry);
   AddPositionRules(registry);
   AddQLinearRules(registry);
   AddRuntimeUtilityRules(registry);
+  AddStreamRules(registry);
 }
 
 }  // namespace bbc::core

@@ -1,11 +1,10 @@
-#include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "base/text.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "rules/contrib/conventions.h"
 #include "rules/contrib/families.h"
 #include "rules/network/quantization.h"
 #include "rules/operands.h"
@@ -13,18 +12,32 @@
 namespace bbc::core {
 namespace {
 
-// The result broadcasts these inputs together. Each of the others is one scale or zero point.
-Rule QLinearElementwise(std::vector<int> operands) {
-  return [operands = std::move(operands)](RuleContext& context) {
-    Shape result = Shape::Scalar();
-    for (int input = 0; input < context.input_count(); ++input) {
-      if (std::ranges::find(operands, input) != operands.end()) {
-        result = BroadcastShapes(context, result, context.InputShape(input));
-      } else {
-        ExpectElementCount(context, input, 1, "a scale or zero point");
-      }
-    }
-    context.SetShape(0, result);
+void QLinearBinary(RuleContext& context) {
+  for (const int scale : {1, 4, 6}) ExpectScalarQuantization(context, scale);
+  context.SetShape(0, BroadcastShapes(context, context.InputShape(0), context.InputShape(3)));
+}
+
+void QLinearUnary(RuleContext& context) {
+  ExpectSingleValues(context, {1, 2, 3, 4}, "a scale or zero point");
+  KeepShape(context);
+}
+
+void QLinearSoftmax(RuleContext& context) {
+  const Shape& input = context.InputShape(0);
+  if (input.ranked()) NormalizeAxis(context.Int("axis", -1), input.rank());
+  KeepShape(context);
+}
+
+void QLinearWhere(RuleContext& context) {
+  const Shape values = BroadcastShapes(context, context.InputShape(1), context.InputShape(4));
+  context.SetShape(0, BroadcastShapes(context, context.InputShape(0), values));
+}
+
+// Unlike ONNX's ops, these take the zero points of an axis only as a vector.
+Rule WithVectorZeroPoint(void (*standard)(RuleContext&)) {
+  return [standard](RuleContext& context) {
+    RequireRankBetween(context, 2, 0, 1);
+    standard(context);
   };
 }
 
@@ -37,6 +50,7 @@ void QLinearConcat(RuleContext& context) {
                       "operand: its data, its scale and its zero point");
   }
   const std::int64_t axis = context.RequiredInt("axis");
+  context.Equate(In(1), Out(0));
   Shape common;
   Dim total = 0;
   for (int input = 2; input < context.input_count(); input += 3) {
@@ -49,7 +63,7 @@ void QLinearConcat(RuleContext& context) {
   context.SetShape(0, common.With(axis, total));
 }
 
-void QLinearReduceMean(RuleContext& context) {
+void ReduceIntegers(RuleContext& context) {
   const bool keep = context.RequiredInt("keepdims") != 0;
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return;
@@ -67,16 +81,14 @@ void QLinearReduceMean(RuleContext& context) {
 }  // namespace
 
 void AddQLinearRules(RuleRegistry& registry) {
-  AddMicrosoftOps(registry, {"QuantizeLinear"}, "(H, H, A?) -> A", QuantizeLinear);
-  AddMicrosoftOps(registry, {"DequantizeLinear"}, "(A, H, A?) -> H", DequantizeLinear);
-  AddMicrosoftOps(registry, {"QLinearAdd", "QLinearMul"}, "(Q, f32, Q?, Q, f32, Q?, f32, Q?) -> Q",
-                  QLinearElementwise({0, 3}));
-  AddMicrosoftOps(registry, {"QLinearLeakyRelu", "QLinearSigmoid", "QLinearSoftmax"},
-                  "(Q, f32, Q?, f32, Q?) -> Q", QLinearElementwise({0}));
-  AddMicrosoftOps(registry, {"QLinearWhere"}, "(bool, Q, f32, Q, Q, f32, Q, f32, Q) -> Q",
-                  QLinearElementwise({0, 1, 4}));
-  AddMicrosoftOps(registry, {"QLinearConcat"}, "(f32, Q, tensor+) -> Q", QLinearConcat);
-  AddMicrosoftOps(registry, {"QLinearReduceMean"}, "(Q, f32, Q?, f32, Q?) -> Q", QLinearReduceMean);
+  AddMicrosoftOps(registry, {"QuantizeLinear"}, WithVectorZeroPoint(QuantizeLinear));
+  AddMicrosoftOps(registry, {"DequantizeLinear"}, WithVectorZeroPoint(DequantizeLinear));
+  AddMicrosoftOps(registry, {"QLinearAdd", "QLinearMul"}, QLinearBinary);
+  AddMicrosoftOps(registry, {"QLinearLeakyRelu", "QLinearSigmoid"}, QLinearUnary);
+  AddMicrosoftOps(registry, {"QLinearSoftmax"}, QLinearSoftmax);
+  AddMicrosoftOps(registry, {"QLinearWhere"}, QLinearWhere);
+  AddMicrosoftOps(registry, {"QLinearConcat"}, QLinearConcat);
+  AddMicrosoftOps(registry, {"QLinearReduceMean", "ReduceSumInteger"}, ReduceIntegers);
 }
 
 }  // namespace bbc::core

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 
 #include "diag/checks/solve.h"
+#include "rules/contrib/conventions.h"
 #include "rules/contrib/families.h"
 #include "rules/operands.h"
 
@@ -10,6 +12,9 @@ namespace bbc::core {
 namespace {
 
 void Tokenizer(RuleContext& context) {
+  CountAttribute(context, "mincharnum");
+  RequireAttribute(ListLength(context, "separators") > 0 || !context.String("tokenexp", "").empty(),
+                   "tokenexp", "be given, unless `separators` is");
   RequireRankBetween(context, 0, 1, 2);
   const Shape& strings = context.InputShape(0);
   if (!strings.ranked()) return;
@@ -23,7 +28,8 @@ void Tokenizer(RuleContext& context) {
 }
 
 void MurmurHash3(RuleContext& context) {
-  context.Narrow(Out(0), context.Int("positive", 1) != 0 ? ElementType::kU32 : ElementType::kI32);
+  context.Narrow(Out(0), context.Int("positive", 1) == 1 ? ElementType::kU32 : ElementType::kI32);
+  KeepShape(context);
 }
 
 void ExpandDims(RuleContext& context) {
@@ -58,10 +64,11 @@ void UnfoldTensor(RuleContext& context) {
 }
 
 void PadByOperand(RuleContext& context) {
+  Choice(context, "mode", {"constant", "reflect", "edge", "wrap"});
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return;
   const int count = 2 * input.rank();
-  ExpectElementCount(context, 1, count, "the pads");
+  ExpectAnyShapeOf(context, 1, {{count}, {1, count}}, "the pads");
   Dims pads = InputDims(context, 1).value_or(Dims());
   pads.resize(count);
   Dims result = input.dims();
@@ -81,41 +88,82 @@ void Crop(RuleContext& context) {
                       "`border` must hold four values, and `scale` two or none",
                       "give the left, top, right and bottom borders");
   }
+  for (const std::int64_t size : border) CheckAttributeRange("border", size, 0);
+  for (const std::int64_t size : scale) CheckAttributeRange("scale", size, 0);
   Dims result = ShapeOfRank(context, 0, 4).dims();
   for (int i = 0; i < 2; ++i) {
+    const std::int64_t kept = scale.empty() ? 0 : scale[i];
+    RequireAtLeast(context, result[i + 2], border[1 - i] + std::max(border[3 - i], kept),
+                   "the size of the cropped axis");
     result[i + 2] = scale.empty() ? result[i + 2] - border[1 - i] - border[3 - i] : scale[i];
-    RequireAtLeast(context, result[i + 2], 0, "the cropped size");
   }
   context.SetShape(0, result);
 }
 
-void KeepRankOnly(RuleContext& context) {
+void DynamicSlice(RuleContext& context) {
+  RequireRankBetween(context, 0, 1);
+  const Shape list = ExpectShape(context, 2, ShapeOfRank(context, 1, 1), "the ends");
+  ExpectShape(context, 3, list, "the axes");
   const Shape& input = context.InputShape(0);
-  if (input.ranked()) context.SetShape(0, Shape::OfRank(input.rank()));
+  if (!input.ranked()) return;
+  DistinctAxes(InputInts(context, 3).value_or(Ints()), input.rank());
+  context.SetShape(0, Shape::OfRank(input.rank()));
+}
+
+// The last axis of the indices holds a position on the leading axes of the data.
+void GatherByTuples(RuleContext& context) {
+  RequireRankBetween(context, 0, 1);
+  RequireRankBetween(context, 1, 1);
+  const Shape& data = context.InputShape(0);
+  const Shape& indices = context.InputShape(1);
+  if (!data.ranked()) return;
+  RequireAtLeast(context, data.rank(), indices[-1], "the rank of the data");
+  if (const std::optional<std::int64_t> depth = indices[-1].constant()) {
+    context.SetShape(0,
+                     WithTail(indices, 1, Dims(data.dims().begin() + *depth, data.dims().end())));
+  }
+}
+
+// Without a step, it counts by 1.
+void RangeWithDefaultStep(RuleContext& context) {
+  ExpectSingleValues(context, {0, 1, 2}, "a bound or step of the range");
+  const Dim step = context.Has(In(2)) ? InputScalar(context, 2) : 1;
+  context.Require(Ne(step, 0), [] {
+    return Failure{.check = &checks::kShapeMismatch,
+                   .message = "the step of the range is 0",
+                   .help = "give a step that leads from the start to the limit"};
+  });
+  const Dim count = CeilDiv(InputScalar(context, 1) - InputScalar(context, 0), step);
+  context.SetShape(0, {Max(count, 0)});
+}
+
+void DynamicTimeWarping(RuleContext& context) {
+  ExpectAnyShapeOf(context, 0, {Shape::OfRank(2), {1, Dim(), Dim()}}, "the costs");
+  context.SetShape(0, {2, context.DataDependent("path_length", 0, Dim())});
 }
 
 }  // namespace
 
 void AddRuntimeUtilityRules(RuleRegistry& registry) {
-  AddMicrosoftOps(registry, {"Tokenizer"}, "(string) -> string", Tokenizer);
-  AddMicrosoftOps(registry, {"MurmurHash3"}, "(A[...]) -> B[...]", MurmurHash3);
-  AddMicrosoftOps(registry, {"ExpandDims"}, "(A, i32) -> A", ExpandDims);
+  AddMicrosoftOps(registry, {"Tokenizer"}, Tokenizer);
+  AddMicrosoftOps(registry, {"MurmurHash3"}, MurmurHash3);
+  AddMicrosoftOps(registry, {"ExpandDims"}, ExpandDims);
   AddMicrosoftOps(registry, {"Unique"}, "(A[n]) -> (A, i64[n], i64)", UniqueElements);
-  AddMicrosoftOps(registry, {"UnfoldTensor"}, "(A) -> A", UnfoldTensor);
-  AddMicrosoftOps(registry, {"Pad"}, "(T, i64, T?) -> T", PadByOperand);
-  AddMicrosoftOps(registry, {"Trilu"}, "(A[..., m, n], i64?) -> A[..., m, n]");
-  AddMicrosoftOps(registry, {"Range"}, "(A, A, A?) -> A[_]");
+  AddMicrosoftOps(registry, {"UnfoldTensor"}, UnfoldTensor);
+  AddMicrosoftOps(registry, {"Pad"}, PadByOperand);
+  AddMicrosoftOps(registry, {"Trilu"}, "(A[..., m, n], i64?) -> A[..., m, n]",
+                  [](RuleContext& context) { ExpectSingleValues(context, {1}, "the diagonal"); });
+  AddMicrosoftOps(registry, {"Range"}, RangeWithDefaultStep);
+  AddMicrosoftOps(registry, {"GatherND"}, GatherByTuples);
+  AddMicrosoftOps(registry, {"SampleOp"}, KeepShape);
+  AddMicrosoftOps(registry, {"IsAllFinite"},
+                  [](RuleContext& context) { context.SetShape(0, Shape::Scalar()); });
   AddMicrosoftOps(registry, {"TorchEmbedding"}, "(A[_, h], i64[...], i64?, bool?) -> A[..., h]");
-  AddMicrosoftOps(registry, {"DynamicTimeWarping"}, "(f32) -> i32[2, _]");
-  registry.Add("", {"Crop"}, ContribRule("(T) -> T", Crop));
-  registry.Add("", {"DynamicSlice"}, ContribRule("(A, I, I, I?) -> A", KeepRankOnly));
-  registry.Add("", {"MemcpyFromHost", "MemcpyToHost"}, [](RuleContext& context) {
-    if (context.input_count() != 1 || context.output_count() != 1) {
-      RuleContext::Fail(checks::kWrongArity, "a copy has one input and one output",
-                        "use one node for each value");
-    }
-    context.Forward(0, 0);
-  });
+  AddMicrosoftOps(registry, {"DynamicTimeWarping"}, DynamicTimeWarping);
+  registry.Add("", {"Crop"}, Crop);
+  registry.Add("", {"DynamicSlice"}, DynamicSlice);
+  registry.Add("", {"MemcpyFromHost", "MemcpyToHost"},
+               [](RuleContext& context) { context.Forward(0, 0); });
 }
 
 }  // namespace bbc::core

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "artifact/shape_text.h"
 #include "artifact/stamps.h"
+#include "artifact/withhold/withhold.h"
 
 namespace bbc::core {
 namespace {
@@ -30,17 +32,26 @@ class Declarer {
   }
 
   // None if the value has no type that ONNX can state.
-  DeclarationId Declare(ValueId value) {
+  DeclarationId Declare(ValueId value, bool withheld) {
     const SolvedValue& solved = solution_.values[value];
     if (solved.unreached || solved.poisoned || solved.fact == nullptr) return {};
     const ElementType carrier = CarrierOf(value);
+    const ShapeFrom from = withheld ? WithholdingOf(value) : ShapeFrom::kDims;
     const auto [entry, is_new] =
-        shared_.try_emplace({solved.type, solved.fact, denoted_[value], carrier});
-    if (is_new) entry->second = Add(solved, denoted_[value], carrier);
+        shared_.try_emplace({solved.type, solved.fact, denoted_[value], carrier, from});
+    if (is_new) entry->second = Add(solved, denoted_[value], carrier, from);
     return entry->second;
   }
 
  private:
+  // The model's inputs keep the names that formulas use, and sizes that the bindings replaced.
+  ShapeFrom WithholdingOf(ValueId id) const {
+    const Value& value = model_.values[id];
+    const bool is_fed =
+        value.kind == ValueKind::kInput && value.graph == model_.bodies[model_.main].graph;
+    return is_fed ? ShapeFrom::kDimsLeavingOpen : ShapeFrom::kDimsInSource;
+  }
+
   // The element type in which the model holds the value, should its type be none of ONNX's.
   ElementType CarrierOf(ValueId value) const {
     if (model_.is_recording()) return ElementType::kUndefined;  // Its f32 is a placeholder.
@@ -51,7 +62,7 @@ class Declarer {
     return declared == nullptr ? ElementType::kUndefined : declared->element;
   }
 
-  DeclarationId Add(const SolvedValue& solved, bool denoted, ElementType carrier) {
+  DeclarationId Add(const SolvedValue& solved, bool denoted, ElementType carrier, ShapeFrom from) {
     const TypeNode& node = lattice_[solved.type];
     const Fact& fact = *solved.fact;
     Declaration declaration{.form = fact.form, .element = ElementOf(solved.type)};
@@ -68,8 +79,9 @@ class Declarer {
         !lattice_.IsSubtype(solved.type, lattice_.Find("tensor"))) {
       declaration.opaque_domain = kOpaqueDomain;
     } else if (fact.shape.ranked()) {
-      declaration.shape_from = ShapeFrom::kDims;
+      declaration.shape_from = from;
       for (const Dim dim : fact.shape.dims()) declaration.dims.push_back(PlanDim(dim));
+      if (from != ShapeFrom::kDims) declaration.withheld = ShapeText(declaration.dims);
     } else if (!model_.is_recording()) {
       // ONNX's checker wants a rank on outputs. The declared sizes are not ours to vouch for.
       declaration.shape_from = ShapeFrom::kSourceRank;
@@ -82,7 +94,7 @@ class Declarer {
   const Solution& solution_;
   Plan& plan_;
   IdVector<ValueId, bool> denoted_;
-  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, ElementType>, DeclarationId> shared_;
+  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, ElementType, ShapeFrom>, DeclarationId> shared_;
 };
 
 // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
@@ -98,26 +110,19 @@ void KeepConfiguringPorts(const Model& model, const Solution& solution, Plan& pl
   }
 }
 
-// Runtimes check a branch that is never taken, and refuse the model if it does not fit the shapes
-// that they now know. The branch that is taken stands in for it.
-void ReplaceUnfitBranches(const Model& model, const Solution& solution, Plan& plan) {
-  for (const GraphId unfit : solution.unfit_branches) {
-    for (const Attribute& attribute : model.nodes[model.graphs[unfit].owner].attributes) {
-      if (attribute.graph && attribute.graph != unfit) plan.stand_ins[unfit] = attribute.graph;
-    }
-  }
-}
-
 }  // namespace
 
 Plan PlanArtifact(const Compilation& compilation, const ArtifactRecord& earlier) {
   const Model& model = compilation.model;
   Plan plan{.stamps = StampsOf(compilation, earlier)};
+  const IdVector<ValueId, bool> withheld =
+      ValuesToWithhold(compilation);
   Declarer declarer(compilation, plan);
   plan.declared.Reserve(model.values.size());
-  for (const ValueId value : model.values.ids()) plan.declared.Add(declarer.Declare(value));
+  for (const ValueId value : model.values.ids()) {
+ plan.declared.Add(declarer.Declare(value, withheld[value]));
+}
   KeepConfiguringPorts(model, compilation.solution, plan);
-  ReplaceUnfitBranches(model, compilation.solution, plan);
   return plan;
 }
 

@@ -12,7 +12,8 @@
 
 namespace bbc::core {
 
-inline constexpr int kArtifactFormat = 1;
+inline constexpr int kArtifactFormat = 2;
+inline constexpr int kFirstFormatThatWithholds = 2;
 inline constexpr std::string_view kRecordKey = "bbc.artifact";
 
 // proto/artifact.proto as plain data.
@@ -47,6 +48,7 @@ struct ArtifactRecord {
     auto operator<=>(const ValueName&) const = default;
   };
 
+  int format = 0;  // The version that it was read from.
   std::vector<Condition> requirements;
   std::vector<Condition> assumptions;
   std::vector<InputDim> input_dims;

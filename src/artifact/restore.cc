@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "artifact/declared_ranks.h"
 #include "fmt/format.h"
 #include "ir/value_index.h"
 
@@ -111,6 +112,12 @@ class SolutionRestorer {
 };
 
 }  // namespace
+
+void RestoreDeclarations(ReadFor purpose, const ArtifactRecord& record, Model& model, DeclarationStorage& storage,
+                         Findings& findings) {
+  ForgetDeclaredRanks(record.declared_ranks, model, storage.types);
+  if (record.format >= kFirstFormatThatWithholds) { RevealWithheldShapes(purpose, model, storage, findings); }
+}
 
 Solution RestoreSolution(const Model& model, const Lattice& lattice, const ArtifactRecord& record,
                          Findings& findings) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +18,8 @@ namespace bbc::core {
 struct PlannedDim {
   std::optional<std::int64_t> size;
   std::string name;
+
+  bool operator==(const PlannedDim&) const = default;
 };
 
 // Where a declaration's shape comes from. The source is the entry that the declaration replaces.
@@ -26,6 +27,9 @@ enum class ShapeFrom : std::uint8_t {
   kNowhere,
   kDims,
   kSourceRank,  // The source's rank, if it has one, and no sizes.
+  // These two give no shape if the source has none.
+  kDimsInSource,     // Those of the dims that the source states too.
+  kDimsLeavingOpen,  // The dims, but no number where the source has none.
 };
 
 struct Declaration {
@@ -35,6 +39,7 @@ struct Declaration {
   std::string denotation;     // Empty: the source's stays.
   ShapeFrom shape_from = ShapeFrom::kNowhere;
   std::vector<PlannedDim> dims;
+  std::string withheld;  // The `bbc.shape` of an entry whose shape is not the dims.
 };
 using DeclarationId = Id<struct DeclarationTag>;
 
@@ -43,7 +48,6 @@ struct Plan {
   IdVector<ValueId, DeclarationId> declared;          // None: what the source says stays.
   // Inputs and outputs of subgraphs that stay as they are, whatever their value declares.
   std::set<std::pair<GraphId, ValueId>> kept_ports;
-  std::map<GraphId, GraphId> stand_ins;  // Branches, and the one written in their place.
   Stamps stamps;
 };
 

@@ -63,7 +63,8 @@ struct Solution {
   // Nodes that left a shape unknown although their operands had theirs, and why.
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
-  std::set<GraphId> unfit_branches;    // Those of an If that could not run at these shapes.
+  // Nodes that a guard keeps from running at these shapes, at which they would fail.
+  std::set<NodeId> unfit_nodes;
   std::set<OpId> unknown_ops;
 };
 

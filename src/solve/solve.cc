@@ -48,28 +48,6 @@ void SolveUnseenCalls(Solver& solver) {
   }
 }
 
-// Marks the dead branches that the artifact replaces. The calls in them go with them, so they must
-// not shape what is stamped on their functions.
-void DropUnfitBranches(Solver& solver) {
-  const Model& model = solver.model;
-  std::set<GraphId>& unfit = solver.solution.unfit_branches;
-  for (const GraphId graph : model.graphs.ids()) {
-    const Solver::BranchUse use = solver.branches[graph];
-    if (use.skipped && !use.taken && use.fails_unreached &&
-        model.OpOf(model.graphs[graph].owner).name == "If") {
-      unfit.insert(graph);
-    }
-  }
-  if (unfit.empty()) return;
-  for (Frame& frame : solver.frames) {
-    if (frame.caller == nullptr) continue;
-    frame.scratch |= frame.caller->scratch;
-    for (NodeId node = frame.call; node; node = model.graphs[model.nodes[node].graph].owner) {
-      frame.scratch |= unfit.contains(model.nodes[node].graph);
-    }
-  }
-}
-
 // Functions that nothing reached are typed as far as holds for any call.
 void SolveUncalledFunctions(Solver& solver) {
   IdVector<BodyId, bool> solved(solver.model.bodies.size());
@@ -113,7 +91,6 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
   }
   Materialise(solver, entries);
   SolveUnseenCalls(solver);
-  DropUnfitBranches(solver);
   SolveUncalledFunctions(solver);
   return CollectSolution(solver);
 }

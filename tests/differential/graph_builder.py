@@ -28,6 +28,7 @@ class GraphBuilder:
         # Sizes that happen to be equal lead to graphs with requirements.
         self.sizes = {name: self.random.choice([2, 3, 4, 4, 6, 7]) for name in "ABC"}
         self.nodes = []
+        self._declares_ranks = self.chance(0.7)
         self._weights = []
         self._functions = []
         self._in_function = False
@@ -48,14 +49,17 @@ class GraphBuilder:
         )
 
     def _opsets(self):
-        return [helper.make_opsetid("", self.opset), helper.make_opsetid("local", 1)]
+        versions = {"": self.opset, "local": 1, "com.microsoft": 1, "ai.onnx.ml": 3}
+        return [helper.make_opsetid(*entry) for entry in versions.items()]
 
     def model(self):
         used = {name for node in self.nodes for name in node.input}
         ends = [name for name in self._tensors[len(self._inputs) :] if name not in used]
         model = self._model(self.nodes, self._inputs, ends)
         for output in model.graph.output:
-            output.type.tensor_type.elem_type = TensorProto.FLOAT
+            # ONNX's checker wants a rank. Without one, the runtime knows least.
+            shape = [None] * self.rank(output.name) if self._declares_ranks else None
+            output.type.CopyFrom(helper.make_tensor_type_proto(TensorProto.FLOAT, shape))
         return model
 
     def attempt(self, step):

@@ -127,6 +127,7 @@ def convolution(g):
         attributes["dilations"] = [2] * (g.rank(x) - 2)
     channels, kernel = g.shape(x)[1], attributes["kernel_shape"]
     if g.chance(0.3):
+        attributes["output_padding"] = [g.pick(0, 0, 1) for _ in kernel]
         return g.op("ConvTranspose", x, np.ones([channels, 2, *kernel]), **attributes)
     return g.op("Conv", x, np.ones([2, channels, *kernel]), **attributes)
 

@@ -1,5 +1,7 @@
 """Whole random graphs: the tensor steps, and those that nest them in control flow and functions."""
 
+import numpy as np
+import runtime_steps  # noqa: F401 (it registers its steps)
 from graph_builder import GraphBuilder
 from graph_steps import FLOAT, INT64, NO_LIMIT, STEPS, step, unary
 from onnx import TensorProto
@@ -36,13 +38,33 @@ def sequence(g):
 @step(2)
 def branch(g):
     def body():
-        inner = g.random.choice(TENSOR_STEPS)
+        inner = g.random.choice([*TENSOR_STEPS, guard, loop, scan])
         return g.subgraph([], lambda: [(inner(g), FLOAT)])
 
     test = g.op(g.pick("Less", "Equal", "Greater"), g.size(1), g.pick([1], [4], g.size(0)))
     if g.chance(0.3):
         test = g.op("Less", g.op("ReduceSum", g.tensor(), keepdims=0), 0.0)
     return g.op("If", test, then_branch=body(), else_branch=body())
+
+
+@step(2)
+def guard(g):
+    """A branch that fits only the sizes at which it is taken, as PyTorch exports `squeeze`."""
+    x = g.tensor()
+    axis = g.axis(x)
+
+    def squeezed():
+        return [(g.op("Unsqueeze", g.op("Squeeze", x, [axis]), [axis]), FLOAT)]
+
+    def multiplied():
+        return [(g.op("MatMul", x, np.ones([4, 2])), FLOAT)]
+
+    size, fits = g.pick((g.dim(x, axis), squeezed), (g.dim(x, -1), multiplied))
+    test = g.op("Equal", size, [1 if fits is squeezed else 4])
+    if g.chance(0.3):
+        test = g.op("And", test, g.op("Less", g.op("ReduceSum", x, keepdims=0), 0.0))
+    otherwise = g.subgraph([], lambda: [(x, FLOAT)])
+    return g.op("If", test, then_branch=g.subgraph([], fits), else_branch=otherwise)
 
 
 @step(2)
@@ -70,7 +92,7 @@ def loop(g):
     body = g.subgraph([(count, INT64), (going, BOOL), (carried, FLOAT)], iteration)
     for scalar in body.input[:2]:
         scalar.type.tensor_type.shape.SetInParent()
-    trips = g.pick(0, 1, 3, g.scalar(g.op("Min", g.size(1), [5])))
+    trips = g.pick(0, 1, 3, *[g.scalar(g.op("Min", g.size(1), [5]))] * 2)
     return g.pick(*g.op("Loop", trips, True, x, body=body, outputs=2))
 
 
@@ -99,7 +121,7 @@ def scan(g):
 @step(3)
 def call(g):
     """The second call has other operands, and so another signature."""
-    name, operands = g.function(g.random.choice([*TENSOR_STEPS, *[branch, loop, sequence] * 3]))
+    name, operands = g.function(g.random.choice([*TENSOR_STEPS, *[branch, guard, loop, scan, sequence] * 3]))
     first = g.op(name, *operands, domain="local")
     if g.chance(0.4):
         return first

@@ -122,7 +122,7 @@ class OddNode {
     for (const AttributeSchema& attribute : schema_.attributes) {
       if (!attribute.required && Below(5) >= 2) continue;
       const std::string value = AttributeValue(attribute.kind);
-      if (!value.empty()) attributes.push_back(attribute.name + value);
+      if (!value.empty()) attributes.push_back(std::string(attribute.name) + value);
     }
     return fmt::format(
         "{} = {}{}{} {} ({})", outputs, op_.domain, op_.domain.empty() ? "" : ".", op_.name,

@@ -1,5 +1,6 @@
 """Judges the types and requirements in an analyser's output against real values."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -32,6 +33,15 @@ class Score:
         return [*(f"{name}: {why}" for name, why in self.wrong.items()), *self.false_alarms]
 
 
+def derived_type(entry: onnx.ValueInfoProto) -> onnx.TypeProto:
+    """With the shape that an artifact withholds from runtimes, if there is one."""
+    for note in entry.metadata_props:
+        if note.key == "bbc.shape" and entry.type.HasField("tensor_type"):
+            element = entry.type.tensor_type.elem_type
+            return onnx.helper.make_tensor_type_proto(element, json.loads(note.value))
+    return entry.type
+
+
 class Claims:
     """What a typed model says about the values of its main graph, and how that has held up."""
 
@@ -41,7 +51,8 @@ class Claims:
         self.assumes = metadata.get("bbc.assumes", "").splitlines()
         self.score = Score()
         self._inputs = input_shapes(typed)
-        self._types = {v.name: v.type for v in (*typed.graph.value_info, *typed.graph.output)}
+        entries = (*typed.graph.value_info, *typed.graph.output)
+        self._types = {entry.name: derived_type(entry) for entry in entries}
 
     def _sizes(self, inputs: Shapes) -> dict[str, int]:
         """By this analyser's names for the input dims."""

@@ -18,6 +18,7 @@ Types = Mapping[str, tuple[int, tuple[int, ...]]]
 InputShapes = dict[str, list[int | str]]
 
 _FATAL_ONLY = 4
+_UNOPTIMISED = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
 _MOST_SETTINGS = 4
 
 
@@ -106,10 +107,12 @@ def with_all_outputs(model: onnx.ModelProto) -> onnx.ModelProto:
 class Runner:
     """`folder` holds the model's external weights."""
 
-    def __init__(self, model: onnx.ModelProto, folder: Path | None = None) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, folder: Path | None = None, level: Any = _UNOPTIMISED
+    ) -> None:
         onnxruntime.set_seed(0)
         options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.graph_optimization_level = level
         options.intra_op_num_threads = 1
         options.log_severity_level = _FATAL_ONLY
         if folder is not None:

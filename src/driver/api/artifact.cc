@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "artifact/declared_ranks.h"
 #include "artifact/record.h"
 #include "artifact/restore.h"
 #include "artifact/stored.h"
@@ -33,7 +32,7 @@ Levels RestoreArtifact(ModelState& state, Findings& findings) {
     return {};
   }
 
-  ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
+  RestoreDeclarations(ReadFor::kLoad, *record, *state.model, state.declarations, findings);
   const Spec stored = StoredSpec(*record, model, findings);
   // Only the types matter here. The rest may name diagnostics or ops of a later release.
   CompilerOptions options;

@@ -5,8 +5,8 @@
 #include <limits>
 #include <utility>
 
-#include "artifact/declared_ranks.h"
 #include "artifact/record.h"
+#include "artifact/restore.h"
 #include "artifact/stored.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
@@ -40,7 +40,7 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
 
   if (std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
     SetUpForArtifact(compiler.options, *record, state, findings);
-    ForgetDeclaredRanks(record->declared_ranks, *state.model, state.rankless_types);
+    RestoreDeclarations(ReadFor::kCompile, *record, *state.model, state.declarations, findings);
     state.record = std::move(*record);
   }
 

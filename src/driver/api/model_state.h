@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "artifact/record.h"
+#include "artifact/shape_text.h"
 #include "bbc/compiler.h"
 #include "compilation/compilation.h"
 #include "driver/pipeline/guard.h"
@@ -27,8 +27,8 @@ struct ModelState {
   Observers observers;
   std::shared_ptr<const Setup> setup;
   std::unique_ptr<Model> model;
-  ArtifactRecord record;                     // Empty unless the model is an artifact.
-  std::deque<DeclaredType> rankless_types;   // For ForgetDeclaredRanks.
+  ArtifactRecord record;  // Empty unless the model is an artifact.
+  DeclarationStorage declarations;
   std::vector<std::string> stored_bindings;  // Those of `record` that were applied.
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;

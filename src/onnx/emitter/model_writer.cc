@@ -22,10 +22,9 @@ class ModelWriter {
  public:
   explicit ModelWriter(const Emission& emission)
       : model_(emission.model),
-        plan_(emission.plan),
         source_(SourceOf(model_)),
-        stamps_(plan_.stamps),
-        types_(model_, plan_),
+        stamps_(emission.plan.stamps),
+        types_(model_, emission.plan),
         typed_in_ports_(model_.values.size()) {
     for (const GraphId id : model_.graphs.ids()) {
       if (const NodeId owner = model_.graphs[id].owner) subgraphs_[owner].push_back(id);
@@ -153,7 +152,7 @@ class ModelWriter {
     Rope out;
     for (FieldReader field(encoded); field.Next();) {
       if (const GraphId graph = SubgraphAt(node, field.bytes())) {
-        out.Nest(field.tag(), WriteGraph(LoadableFor(graph)));
+        out.Nest(field.tag(), WriteGraph(graph));
       } else if (converts && field.tag() == tags::kAttributeTensor) {
         PutBytes(
             out.tail(), field.tag(),
@@ -163,11 +162,6 @@ class ModelWriter {
       }
     }
     return out;
-  }
-
-  GraphId LoadableFor(GraphId graph) const {
-    const auto stand_in = plan_.stand_ins.find(graph);
-    return stand_in == plan_.stand_ins.end() ? graph : stand_in->second;
   }
 
   // A node's subgraphs have their ids in the order of their bytes.
@@ -180,7 +174,6 @@ class ModelWriter {
   }
 
   const Model& model_;
-  const Plan& plan_;
   const ModelSource& source_;
   const Stamps& stamps_;
   TypeWriter types_;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -92,32 +93,51 @@ std::string EncodeKind(Form form, std::string_view tensor, std::string_view old_
   return BytesField(tag, payload);
 }
 
-// The element type and the shape.
-std::string EncodeTensorType(const Declaration& declaration, std::string_view old_type) {
-  const DecodedType old = DecodeType(old_type);
-  std::string tensor;
-  PutInteger(tensor, tags::kTensorTypeElement, static_cast<std::uint64_t>(declaration.element));
-  const auto put_shape = [&](std::span<const PlannedDim> dims) {
-    PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(dims, old.encoded_shape));
-  };
-  if (declaration.shape_from == ShapeFrom::kDims) put_shape(declaration.dims);
-  if (declaration.shape_from == ShapeFrom::kSourceRank && old.dims) {
-    put_shape(std::vector<PlannedDim>(old.dims->size()));
-  }
-  return tensor;
-}
+using PlannedShape = std::optional<std::vector<PlannedDim>>;
 
-std::string EncodeType(const Declaration& declaration, std::string_view old_type) {
-  std::string kind =
-      declaration.opaque_domain.empty()
-          ? EncodeKind(declaration.form, EncodeTensorType(declaration, old_type), old_type)
-          : BytesField(tags::kTypeOpaque,
-                       BytesField(tags::kOpaqueDomain, declaration.opaque_domain) +
-                           BytesField(tags::kOpaqueName, declaration.denotation));
-  return CompleteType(std::move(kind), declaration.denotation, old_type);
+PlannedShape ShapeToWrite(const Declaration& declaration, const DecodedType& old) {
+  const ShapeFrom from = declaration.shape_from;
+  if (from == ShapeFrom::kDims) return declaration.dims;
+  if (from == ShapeFrom::kNowhere || !old.dims) return std::nullopt;
+  if (from == ShapeFrom::kSourceRank) return std::vector<PlannedDim>(old.dims->size());
+  std::vector<PlannedDim> dims = declaration.dims;
+  const bool same_rank = dims.size() == old.dims->size();
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    const DeclaredDim stated = same_rank ? (*old.dims)[axis] : DeclaredDim();
+    const PlannedDim source{stated.size, std::string(stated.name)};
+    if (from == ShapeFrom::kDimsInSource && dims[axis] != source) dims[axis] = {};
+    if (from == ShapeFrom::kDimsLeavingOpen && same_rank && dims[axis].size &&
+        source.size.value_or(-1) < 0) {
+      dims[axis] = source;
+    }
+  }
+  return dims;
 }
 
 }  // namespace
+
+TypeWriter::Encoded TypeWriter::Encode(const Declaration& declaration, std::string_view old_type) {
+  Encoded encoded;
+  std::string kind;
+  if (declaration.opaque_domain.empty()) {
+    const DecodedType old = DecodeType(old_type);
+    const PlannedShape shape = ShapeToWrite(declaration, old);
+    std::string tensor;
+    PutInteger(tensor, tags::kTensorTypeElement, static_cast<std::uint64_t>(declaration.element));
+    if (shape) PutBytes(tensor, tags::kTensorTypeShape, EncodeShape(*shape, old.encoded_shape));
+    kind = EncodeKind(declaration.form, tensor, old_type);
+    if (!declaration.withheld.empty() && shape != declaration.dims) {
+      encoded.withheld = BytesField(tags::kValueInfoMetadata,
+                                    BytesField(tags::kEntryKey, kWithheldShapeKey) +
+                                        BytesField(tags::kEntryValue, declaration.withheld));
+    }
+  } else {
+    kind = BytesField(tags::kTypeOpaque, BytesField(tags::kOpaqueDomain, declaration.opaque_domain) +
+                                             BytesField(tags::kOpaqueName, declaration.denotation));
+  }
+  encoded.type = CompleteType(std::move(kind), declaration.denotation, old_type);
+  return encoded;
+}
 
 bool TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old) {
   const DeclarationId declared = plan_.declared[value];
@@ -127,11 +147,15 @@ bool TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::
   }
   const std::string_view old_type = old.empty() ? old : DecodeValueInfo(old).type;
   const auto [type, is_new] = types_.try_emplace({declared, old_type});
-  if (is_new) type->second = EncodeType(plan_.declarations[declared], old_type);
+  if (is_new) type->second = Encode(plan_.declarations[declared], old_type);
   entry_.clear();
   PutBytes(entry_, tags::kValueInfoName, model_.values[value].name);
-  PutBytes(entry_, tags::kValueInfoType, type->second);
-  KeepOtherFields(entry_, old, {tags::kValueInfoName, tags::kValueInfoType});
+  PutBytes(entry_, tags::kValueInfoType, type->second.type);
+  for (FieldReader field(old); field.Next();) {
+    const bool written = field.tag() == tags::kValueInfoName || field.tag() == tags::kValueInfoType;
+    if (!written && !IsWithheldShape(field)) entry_ += field.encoded();
+  }
+  entry_ += type->second.withheld;
   PutBytes(out, tag, entry_);
   return true;
 }

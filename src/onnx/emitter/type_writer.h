@@ -24,10 +24,16 @@ class TypeWriter {
                  std::string_view old);
 
  private:
+  struct Encoded {
+    std::string type;
+    std::string withheld;  // A field, or nothing.
+  };
+  static Encoded Encode(const Declaration& declaration, std::string_view old_type);
+
   const Model& model_;
   const Plan& plan_;
   // By declaration and old type.
-  absl::flat_hash_map<std::pair<DeclarationId, std::string_view>, std::string> types_;
+  absl::flat_hash_map<std::pair<DeclarationId, std::string_view>, Encoded> types_;
   std::string entry_;
 };
 

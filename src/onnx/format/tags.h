@@ -96,6 +96,7 @@ inline constexpr std::uint32_t kSparseDims = VarintTag(3);
 
 inline constexpr std::uint32_t kValueInfoName = BytesTag(1);
 inline constexpr std::uint32_t kValueInfoType = BytesTag(2);
+inline constexpr std::uint32_t kValueInfoMetadata = BytesTag(4);
 
 inline constexpr std::uint32_t kTypeTensor = BytesTag(1);
 inline constexpr std::uint32_t kTypeSequence = BytesTag(4);

@@ -2,9 +2,12 @@
 
 #include <string_view>
 
+#include "onnx/format/field_reader.h"
 #include "onnx/format/tags.h"
 
 namespace bbc::core {
+
+inline constexpr std::string_view kWithheldShapeKey = "bbc.shape";
 
 struct ValueInfo {
   std::string_view name;
@@ -18,6 +21,12 @@ inline ValueInfo DecodeValueInfo(std::string_view encoded) {
     if (field.tag() == tags::kValueInfoType) info.type = field.bytes();
   }
   return info;
+}
+
+// For a field of a ValueInfoProto.
+inline bool IsWithheldShape(const FieldReader& field) {
+  return field.tag() == tags::kValueInfoMetadata &&
+         FindField(field.bytes(), tags::kEntryKey) == kWithheldShapeKey;
 }
 
 }  // namespace bbc::core

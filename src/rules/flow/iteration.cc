@@ -1,6 +1,9 @@
 #include "rules/flow/iteration.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
@@ -109,11 +112,26 @@ Fact Iteration::FinalState(int index, Dim trips) const {
 
 Shape Iteration::StackedShape(int result, Dim trips) const {
   Shape shape = ForgetFrom(context_, region_.results[result].fact, plan_.mark)->shape;
-  // With no iteration to look at, runtimes differ: ONNX Runtime puts 0 for all but fixed sizes.
   if (trips == 0) return {};
-  if (shape.Static() || context_.Assume(Ge(trips, 1))) return shape;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (shape[axis].constant()) continue;
+  // With no iteration to look at, ONNX Runtime puts 0 for each size that it does not know, and
+  // gives one axis if it knows no rank. Only what the body declares is it sure to know.
+  const Model& model = context_.model();
+  const ValueId item = model.graphs[plan_.body].outputs[result];
+  const DeclaredType* declared = item ? model.values[item].declared : nullptr;
+  const bool has_rank =
+      declared != nullptr && declared->shape && std::ssize(*declared->shape) == shape.rank();
+  std::vector<int> open_axes;
+  for (int axis = 0; has_rank && axis < shape.rank(); ++axis) {
+    const std::optional<std::int64_t> size = shape[axis].constant();
+    if (!size || size != (*declared->shape)[axis].size) open_axes.push_back(axis);
+  }
+  const bool is_sure = !shape.ranked() || shape.rank() == 0 || (has_rank && open_axes.empty());
+  if (is_sure || Prove(Ge(trips, 1)) == Truth::kYes || context_.Assume(Ge(trips, 1))) return shape;
+  if (!has_rank) {
+    context_.GiveUp("after no iteration, runtimes disagree on the rank of a stacked result");
+    return {};
+  }
+  for (const int axis : open_axes) {
     shape = shape.With(axis, context_.DataDependent("stacked_size", 0, shape[axis]));
   }
   return shape;

@@ -88,7 +88,6 @@ Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand>
                : Operand{.fact = solver.solution.facts->unknown()});
   }
   if (own_scope) region.scope = solver.scopes.Leave();
-  solver.branches[graph].fails_unreached |= region.scope.failed_dead && !region.scope.scratch;
   if (options.repeats_from) MarkVarying(solver, *options.repeats_from);
   return region;
 }

@@ -26,7 +26,6 @@ Scope& Scopes::Enter(Cond guard) {
 Scope Scopes::Leave() {
   Scope left = std::move(stack_.back());
   stack_.pop_back();
-  if (left.failed_dead && !left.scratch) current().failed_dead |= current().dead;
   env_.Pop();
   if (epoch_ > 0) ++epoch_;
   return left;

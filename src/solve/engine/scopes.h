@@ -30,7 +30,6 @@ struct Scope {
   bool scratch = false;  // Nothing in it is kept.
   bool probing = false;  // Though quiet, it holds its own failures.
   bool failed_quietly = false;
-  bool failed_dead = false;  // It is dead, and a node in it could not run.
   // In a trial: each condition given to Require that was not proven.
   std::vector<Cond>* undecided = nullptr;
   std::vector<SizeCondition> requirements;

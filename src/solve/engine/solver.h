@@ -68,7 +68,6 @@ class Solver {
     bool taken = false;    // It was met under a condition that can hold,
     bool skipped = false;  // and under one that cannot.
     bool solved = false;
-    bool fails_unreached = false;
   };
   IdVector<GraphId, BranchUse> branches;
 

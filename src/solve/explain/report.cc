@@ -135,7 +135,9 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   Solver& solver = context.solver();
   solver.scopes.current().failed_quietly |=
       solver.scopes.current().quiet && !solver.scopes.current().dead;
-  solver.scopes.current().failed_dead |= solver.scopes.current().dead;
+  if (!solver.scopes.unconditional() && !solver.scopes.current().scratch) {
+    solver.solution.unfit_nodes.insert(context.node_id());
+  }
   // An op may have changed in an opset that we do not know.
   if (context.op().opset_too_new) return;
   if (solver.scopes.current().quiet) return HoldIfProbing(context, failure);

@@ -1,0 +1,87 @@
+#include "artifact/withhold/flow.h"
+
+#include <algorithm>
+#include <cstddef>
+
+namespace bbc::core {
+
+Flow::Flow(const Model& model)
+    : value_count_(static_cast<Vertex>(model.values.size())),
+      forward_(model.values.size() + (2 * model.nodes.size())),
+      backward_(forward_.size()) {
+  for (const NodeId id : model.nodes.ids()) AddNode(model, id);
+}
+
+void Flow::AddNode(const Model& model, NodeId id) {
+  const Node& node = model.nodes[id];
+  if (const BodyId callee = model.ops[node.op].callee) return AddCall(node, model.GraphOf(callee));
+  const Vertex operands = value_count_ + (2 * id.index());
+  const Vertex results = operands + 1;
+  LinkFrom(node.inputs, operands);
+  Link(operands, results);
+  LinkTo(results, node.outputs);
+  for (const Attribute& attribute : node.attributes) {
+    if (!attribute.graph) continue;
+    const Graph& subgraph = model.graphs[attribute.graph];
+    LinkTo(operands, subgraph.inputs);
+    // What one iteration gives, the next may be handed.
+    LinkFrom(subgraph.outputs, subgraph.inputs.empty() ? results : operands);
+  }
+}
+
+void Flow::AddCall(const Node& call, const Graph& callee) {
+  const auto link_pairs = [&](std::span<const ValueId> from, std::span<const ValueId> to) {
+    for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
+      if (from[i] && to[i]) Link(from[i].index(), to[i].index());
+    }
+  };
+  link_pairs(call.inputs, callee.inputs);
+  link_pairs(callee.outputs, call.outputs);
+}
+
+void Flow::Link(Vertex from, Vertex to) {
+  forward_[from].push_back(to);
+  backward_[to].push_back(from);
+}
+
+void Flow::LinkFrom(std::span<const ValueId> values, Vertex to) {
+  for (const ValueId value : values) {
+    if (value) Link(value.index(), to);
+  }
+}
+
+void Flow::LinkTo(Vertex from, std::span<const ValueId> values) {
+  for (const ValueId value : values) {
+    if (value) Link(from, value.index());
+  }
+}
+
+std::vector<ValueId> Flow::Upstream(std::span<const ValueId> start) const {
+  return Reach(backward_, start);
+}
+
+std::vector<ValueId> Flow::Downstream(std::span<const ValueId> start) const {
+  return Reach(forward_, start);
+}
+
+std::vector<ValueId> Flow::Reach(const Edges& edges, std::span<const ValueId> start) const {
+  std::vector<bool> seen(edges.size());
+  std::vector<Vertex> pending;
+  const auto visit = [&](Vertex vertex) {
+    if (!seen[vertex]) pending.push_back(vertex);
+    seen[vertex] = true;
+  };
+  for (const ValueId value : start) {
+    if (value) visit(value.index());
+  }
+  std::vector<ValueId> reached;
+  while (!pending.empty()) {
+    const Vertex vertex = pending.back();
+    pending.pop_back();
+    if (vertex < value_count_) reached.emplace_back(vertex);
+    std::ranges::for_each(edges[vertex], visit);
+  }
+  return reached;
+}
+
+}  // namespace bbc::core

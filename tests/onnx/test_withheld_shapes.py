@@ -1,0 +1,242 @@
+"""Where a true shape would hurt a runtime, the artifact keeps it in `bbc.shape`."""
+
+import json
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from model_testing import FUNCTION, bbc, names, parse, save
+
+LEVELS = onnxruntime.GraphOptimizationLevel
+HEADER = """<ir_version: 10,
+  opset_import: ["": {}, "local": 1, "com.microsoft": 1, "ai.onnx.ml": 3]>"""
+SQUEEZE_IF_ONE = """
+  lead = Shape<end = 1>(v)  one = Constant<value_ints = [1]>()  single = Equal(lead, one)
+  both = And(single, flag)
+  o = If(both) <
+    then_branch = a () => (p) {
+      axes = Constant<value_ints = [0]>()  low = Squeeze(v, axes)  p = Unsqueeze(low, axes) },
+    else_branch = b () => (q) { q = Neg(v) }>"""
+
+
+def model(text, opset=21):
+    return parse(text, HEADER.format(opset))
+
+
+def misinferred(shape, nodes, weights="", opset=21):
+    """`nodes` make `o` of `v`, whose shape only bbc can derive."""
+    return model(
+        f"""g (float[N] x) => (int64[?] y, float[?] apart)
+        <int64[{len(shape)}] sizes = {{{", ".join(map(str, shape))}}}, int64[1] zero = {{0}}
+         {weights and ","} {weights}> {{
+          n = Shape(x)  nothing = Mul(n, zero)  target = Add(sizes, nothing)
+          v = ConstantOfShape<value = float[1] {{1}}>(target)
+          {nodes}
+          after = Identity(o)  y = Shape(after)  apart = Neg(x) }}""",
+        opset,
+    )
+
+
+def loop(trips, item):
+    return model(f"""g (float[N, 3] x) => (int64[?] y) <int64 one = {{1}}, int64 zero = {{0}}> {{
+      s = Shape(x)  n = Gather(s, zero)  trips = {trips}(n, one)
+      o = Loop(trips, "") <body = b (int64 i, bool c) => (bool d, {item} row) {{
+        d = Identity(c)  same = Reshape(x, s)  row = Gather(same, zero) }}>
+      y = Shape(o) }}""")
+
+
+GUARDED = model(f"""g (float[N, 4] x, bool flag) => (float[?, ?] o, float[?, ?] apart)
+  <int64[1] three = {{3}}> {{
+  n = Shape<end = 1>(x)  more = Add(n, three)  rows = Sub(more, n)
+  target = Concat<axis = 0>(rows, n)
+  v = ConstantOfShape(target)  apart = Neg(x) {SQUEEZE_IF_ONE} }}""")
+KERNEL = "float[1, 1, 3] w = {1, 1, 1}"
+
+# Each with a value that must be withheld.
+HAZARDS = {
+    "guarded-branch": (GUARDED, "v"),
+    "guard-in-a-function": (
+        model(
+            """g (float[N, 4] x, bool flag) => (float[?, ?] y) <int64[1] three = {3}> {
+              n = Shape<end = 1>(x)  more = Add(n, three)  rows = Sub(more, n)
+              target = Concat<axis = 0>(rows, n)  made = ConstantOfShape(target)
+              y = local.Guard(made, flag) }"""
+            f"{FUNCTION} Guard (v, flag) => (o) {{ {SQUEEZE_IF_ONE} }}"
+        ),
+        "made",
+    ),
+    "guard-before-a-requirement": (
+        model(f"""g (float[N, 1] x, bool flag) => (float[?, ?] o, float[?, ?] y)
+          <float[1, 2] w = {{1, 2}}> {{ v = Neg(x) {SQUEEZE_IF_ONE}  y = MatMul(w, x) }}"""),
+        "v",
+    ),
+    "loop-without-a-trip": (loop("Sub", "float[]"), "o"),
+    "assumption": (
+        model("""g (float[N, 4] x) => (int64[2] y) <int64[1] two = {2}, int64[1] four = {4}> {
+          n = Shape<end = 1>(x)  rows = Sub(n, two)  target = Concat<axis = 0>(rows, four)
+          o = Reshape(x, target)  y = Shape(o) }"""),
+        "o",
+    ),
+    "in-place": (
+        model("""g (float[N, 3] x) => (float[?, ?] y) {
+          v = Neg(x)  o = ai.onnx.ml.Normalizer<norm = "L2">(v)  y = Neg(o) }"""),
+        "o",
+    ),
+}
+MISINFERRED = {
+    "ceil-mode": misinferred(
+        [1, 1, 5], "o = MaxPool<kernel_shape = [2], strides = [2], pads = [1, 1], ceil_mode = 1>(v)"
+    ),
+    "ceil-mode-same": misinferred(
+        [1, 1, 4],
+        'o = LpPool<kernel_shape = [1], strides = [4], auto_pad = "SAME_LOWER", ceil_mode = 1>(v)',
+    ),
+    "dilated-same-pool": misinferred(
+        [1, 1, 6],
+        'o = AveragePool<kernel_shape = [2], dilations = [2], auto_pad = "SAME_UPPER">(v)',
+    ),
+    "transpose-same": misinferred(
+        [1, 1, 4],
+        'o = ConvTranspose<auto_pad = "SAME_UPPER", strides = [2], output_padding = [1]>(v, w)',
+        KERNEL,
+    ),
+    "transpose-shrinks": misinferred(
+        [1, 1, 8], "o = ConvTranspose<output_shape = [5]>(v, w)", KERNEL
+    ),
+    "einsum-label": misinferred(
+        [1], 'o = Einsum<equation = "i,i->i">(v, w)', "float[2] w = {1, 2}"
+    ),
+    "einsum-ellipsis": misinferred(
+        [3, 2], 'o = Einsum<equation = "...i,...i->...">(v, w)', "float[2] w = {1, 2}"
+    ),
+    "prelu": misinferred([1], "o = PRelu(v, w)", "float[2] w = {1, 2}"),
+    "slice-backward": misinferred(
+        [4],
+        "o = Slice(v, back, end, zero, back)",
+        "int64[1] back = {-1}, int64[1] end = {2147483647}",
+    ),
+    "resize": misinferred([10], 'o = Resize(v, "", scales)', "float[1] scales = {0.7}"),
+    "squeeze-nothing": misinferred([1, 3], "o = Squeeze(v, none)", "int64[0] none = {}"),
+    "scalar": misinferred([1], "scalar = Squeeze(v, zero)  o = NonZero(scalar)"),
+    "top-zero": misinferred([3], "o, places = TopK(v, zero)"),
+    "statistics": misinferred(
+        [2, 3, 1], "u, o = SimplifiedLayerNormalization<axis = 0>(v, w)", "float[1] w = {1}"
+    ),
+}
+HAZARDS |= {name: (graph, "v") for name, graph in MISINFERRED.items()}
+
+
+def artifact_of(source, *flags):
+    artifact = source.with_name(f"{source.stem}.typed.onnx")
+    status, diagnostics = bbc("compile", source, "-o", artifact, *flags)
+    assert status == 0, diagnostics
+    return artifact
+
+
+def withheld(artifact):
+    graph = onnx.load(artifact).graph
+    return {
+        value.name: json.loads(entry.value)
+        for value in (*graph.input, *graph.value_info, *graph.output)
+        for entry in value.metadata_props
+        if entry.key == "bbc.shape"
+    }
+
+
+def results(path, level, size):
+    """None if it fails."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = level
+    options.log_severity_level, options.intra_op_num_threads = 4, 1
+    feeds = {"flag": np.array(True)}
+    try:
+        session = onnxruntime.InferenceSession(path, options)
+        shape = [d if isinstance(d, int) else size for d in session.get_inputs()[0].shape]
+        feeds["x"] = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
+        outputs = session.run(None, {v.name: feeds[v.name] for v in session.get_inputs()})
+    except Exception:  # Its errors have no common base.
+        return None
+    return [(output.shape, output.tolist()) for output in outputs]
+
+
+def nodes_of(graph):
+    return [
+        (node.op_type, [nodes_of(attribute.g) for attribute in node.attribute])
+        for node in graph.node
+    ]
+
+
+def passes_checker(path):
+    try:
+        onnx.checker.check_model(path, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+@pytest.mark.parametrize("name", HAZARDS)
+def test_the_artifact_behaves_as_its_source(tmp_path, name):
+    graph, hidden = HAZARDS[name]
+    source = save(graph, tmp_path / "model.onnx")
+    artifact = artifact_of(source)
+    assert hidden in withheld(artifact)
+    assert "apart" not in withheld(artifact)
+    assert nodes_of(onnx.load(artifact).graph) == nodes_of(graph.graph)
+    assert passes_checker(artifact) or not passes_checker(source)
+    assert artifact_of(artifact).read_bytes() == artifact.read_bytes()
+    for level in (LEVELS.ORT_DISABLE_ALL, LEVELS.ORT_ENABLE_ALL):
+        expected = {size: results(source, level, size) for size in (1, 2)}
+        assert any(expected.values())
+        for size, outputs in expected.items():
+            assert outputs is None or results(artifact, level, size) == outputs
+
+
+HARMLESS = {
+    "branch-that-fits": model(
+        f"g (float[N, 4] x, bool flag) => (float[?, ?] o) {{ v = Neg(x) {SQUEEZE_IF_ONE} }}"
+    ),
+    "loop-with-a-trip": loop("Add", "float[]"),
+    "loop-with-declared-sizes": loop("Sub", "float[3]"),
+    "safe-in-place": model("""g (float[N, 3] x) => (float[?, ?] y) {
+      v = Neg(x)  o = ai.onnx.ml.Normalizer<norm = "L1">(v)  y = Neg(o) }"""),
+    "ceil-mode": misinferred(
+        [1, 1, 5], "o = MaxPool<kernel_shape = [2], strides = [2], ceil_mode = 1>(v)"
+    ),
+    "ceil-mode-mended": misinferred(
+        [1, 1, 5],
+        "o = MaxPool<kernel_shape = [2], strides = [2], pads = [1, 1], ceil_mode = 1>(v)",
+        opset=22,
+    ),
+    "resize": misinferred([10], 'o = Resize(v, "", scales)', "float[1] scales = {0.5}"),
+}
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_nothing_is_withheld_without_need(tmp_path, name):
+    assert withheld(artifact_of(save(HARMLESS[name], tmp_path / "model.onnx"))) == {}
+
+
+def test_a_withheld_shape_is_the_derived_one(tmp_path):
+    artifact = artifact_of(save(GUARDED, tmp_path / "model.onnx"))
+    assert withheld(artifact)["v"] == [3, "N"]
+    entry = next(value for value in onnx.load(artifact).graph.value_info if value.name == "v")
+    assert entry.type == onnx.helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, None)
+
+
+def test_a_fixed_input_dim_stays_open_where_a_branch_would_not_fit_it(tmp_path):
+    source = save(HARMLESS["branch-that-fits"], tmp_path / "model.onnx")
+    artifact = artifact_of(source, "--dim", "N=3")
+    assert withheld(artifact)["x"] == [3, 4]
+    assert onnx.load(artifact).graph.input[0].type.tensor_type.shape.dim[0].dim_param == "N"
+    assert results(artifact, LEVELS.ORT_ENABLE_ALL, 3) == results(source, LEVELS.ORT_ENABLE_ALL, 3)
+    assert artifact_of(artifact).read_bytes() == artifact.read_bytes()
+
+
+@pytest.mark.parametrize("text", ["", "{}", "[-1]", "[1.5]", "[[1]]", "[9223372036854775808]"])
+def test_a_damaged_shape_is_reported(tmp_path, text):
+    artifact = onnx.load(artifact_of(save(GUARDED, tmp_path / "model.onnx")))
+    entry = next(value for value in artifact.graph.value_info if value.name == "v")
+    entry.metadata_props[0].value = text
+    _, diagnostics = bbc("check", save(artifact, tmp_path / "damaged.onnx"))
+    assert "damaged-artifact" in names(diagnostics)

@@ -15,7 +15,7 @@ MAY_USE: dict[str, list[str]] = {
     "types": ["dims"],
     "ops": ["types"],
     "ir": ["ops", "diag"],
-    "bindings": ["types", "diag"],
+    "bindings": ["ops", "diag"],
     "solve": ["ir"],
     "rules": ["solve"],
     "onnx": ["solve"],

@@ -39,7 +39,10 @@ struct Target {
   std::optional<int> max_rank;
   bool static_shapes = false;
   bool broadcast = true;
-  Place place{};  // Where it stands in spec.json, if it was read from one.
+  std::string runtime{};  // "onnxruntime", or "onnxruntime@1.20".
+  std::optional<int> ir_version{};
+  std::map<std::string, int> opsets{};  // The newest of each domain.
+  Place place{};                        // Where it stands in spec.json, if it was read from one.
 };
 
 struct Slot {
@@ -84,6 +87,7 @@ class BBC_API Bindings {
   Bindings& SetDim(std::string_view name, std::string_view sizes);   // "1..512"
   Bindings& SetInput(std::string_view name, std::string_view type);  // "tensor.f32[batch, 3]"
   Bindings& SetTarget(const Target& target);
+  Bindings& SetRuntime(std::string_view runtime);  // Keeps the rest of the target.
   Bindings& SetLevel(std::string_view diagnostic, Level level);
   Bindings& AddType(const Type& type);
   Bindings& AddOp(const OpSignature& op);

@@ -35,6 +35,13 @@ struct UnknownCause {
   std::size_t values = 0;  // How many values are unknown because of it.
 };
 
+// The releases of a runtime that can load and run a model, as far as bbc knows.
+struct RuntimeRange {
+  std::vector<std::string> releases;  // Such as "1.18", oldest first.
+  std::vector<std::string> limits;    // What rules out the others, such as "IR version 10".
+  std::string text;                   // "ONNX Runtime 1.18 to 1.32 (IR version 10)"
+};
+
 struct Inspection {
   std::vector<SlotUse> slots;
   ValueCounts counts;
@@ -42,6 +49,9 @@ struct Inspection {
   // For the input dims that are not fixed, sizes at which to measure memory: the top of a bound
   // range, and else a small size that the model accepts, if one was found.
   std::map<std::string, std::int64_t> sample_sizes;
+  std::int64_t ir_version = 0;
+  std::map<std::string, int> opsets;        // By domain; ONNX's own is "".
+  std::optional<RuntimeRange> onnxruntime;  // Nothing for a recording, or a model with errors.
 };
 
 // One value in the chain behind a type and shape.

@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "ops/release.h"
 
 namespace bbc::core {
 namespace {
@@ -96,6 +97,15 @@ std::string ToString(const InputSpec& input) {
     if (dims.back().empty()) dims.back() = "_";
   }
   return fmt::format("{}[{}]", input.type, fmt::join(dims, ", "));
+}
+
+std::optional<NotationError> MistakeInRuntime(std::string_view text) {
+  if (ParseRuntime(text)) return std::nullopt;
+  return NotationError{
+      .message = fmt::format("bbc knows no runtime `{}`", text),
+      .help = fmt::format("write `onnxruntime` for the newest release, or name one from "
+                          "`onnxruntime@{}` to `onnxruntime@{}`",
+                          ToString(OldestRelease()), ToString(NewestRelease()))};
 }
 
 std::string_view DomainOf(const OpSignature& op) {

@@ -30,6 +30,9 @@ std::string ToString(const DimSpec& dim);
 Parsed<InputSpec> ParseInputType(std::string_view text);
 std::string ToString(const InputSpec& input);
 
+// Nothing if ParseRuntime reads it.
+std::optional<NotationError> MistakeInRuntime(std::string_view text);
+
 // As the IR spells it: empty for ONNX's own.
 std::string_view DomainOf(const OpSignature& op);
 

@@ -109,12 +109,17 @@ class SpecBuilder {
     if (entry == nullptr) return std::nullopt;
     Target target{.static_shapes = TextUnder(*entry, "static_shapes") == "true",
                   .broadcast = TextUnder(*entry, "broadcast") != "false",
+                  .runtime = TextUnder(*entry, "runtime"),
                   .place = source_.PlaceOf(*entry)};
     if (const JsonValue* ops = entry->Find("ops")) target.ops = StringsOfList(*ops);
     if (const JsonValue* types = entry->Find("types")) target.types = StringsOfList(*types);
-    if (const auto rank = NumberUnder(*entry, "max_rank")) {
-      target.max_rank =
-          static_cast<int>(std::min<std::uint64_t>(*rank, std::numeric_limits<int>::max()));
+    const auto as_int = [](std::uint64_t number) {
+      return static_cast<int>(std::min<std::uint64_t>(number, std::numeric_limits<int>::max()));
+    };
+    if (const auto rank = NumberUnder(*entry, "max_rank")) target.max_rank = as_int(*rank);
+    if (const auto newest = NumberUnder(*entry, "ir_version")) target.ir_version = as_int(*newest);
+    for (const JsonValue& opset : ItemsUnder(*entry, "opsets")) {
+      target.opsets[opset.key] = as_int(WholeNumberOf(opset).value_or(0));
     }
     return target;
   }

@@ -164,6 +164,14 @@ class SpecValidator {
     for (const std::string& type : target.types.value_or(std::vector<std::string>())) {
       CheckType(type, PlaceOfValue(spec_, target.place, {"types", type}));
     }
+    if (const auto mistake =
+            target.runtime.empty() ? std::nullopt : MistakeInRuntime(target.runtime)) {
+      Refuse(PlaceOfValue(spec_, target.place, {"runtime"}), mistake->message, mistake->help);
+    }
+    const auto is_no_version = [](const auto& entry) { return entry.second < 1; };
+    if (target.ir_version.value_or(1) < 1 || std::ranges::any_of(target.opsets, is_no_version)) {
+      Refuse(target.place, "the target has a version below 1", "leave it out to allow any version");
+    }
     if (target.max_rank.value_or(0) < 0) {
       Refuse(target.place, "the target's `max_rank` is negative", "leave it out to allow any rank");
     }

@@ -28,6 +28,9 @@ Json TargetJson(const Target& target) {
   if (target.max_rank) json["max_rank"] = *target.max_rank;
   if (target.static_shapes) json["static_shapes"] = true;
   if (!target.broadcast) json["broadcast"] = false;
+  SetIfAny(json, "runtime", target.runtime);
+  if (target.ir_version) json["ir_version"] = *target.ir_version;
+  SetUnlessEmpty(json, "opsets", JsonObject(target.opsets));
   return json;
 }
 

@@ -9,6 +9,7 @@
 #include "diag/checks/load.h"
 #include "diag/checks/slots.h"
 #include "diag/checks/solve.h"
+#include "diag/checks/targets.h"
 
 namespace bbc::core {
 
@@ -17,7 +18,8 @@ std::vector<const Check*> AllChecks() {
   std::vector<const Check*> all;
   for (const Area area :
        {Area(checks::kLoadChecks), Area(checks::kBindingChecks), Area(checks::kSlotChecks),
-        Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kDriverChecks)}) {
+        Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kDriverChecks),
+        Area(checks::kRuntimeChecks)}) {
     all.insert(all.end(), area.begin(), area.end());
   }
   std::ranges::sort(all, {}, &Check::name);

@@ -54,6 +54,8 @@ struct Tensor {
   bool external = false;
   std::string_view encoded;  // Its TensorProto, or its SparseTensorProto.
   bool sparse = false;
+  Metadata external_entries;    // As written.
+  bool empty_raw_data = false;  // That field is there, although the data is in another.
 };
 
 struct Attribute {
@@ -142,6 +144,7 @@ struct OpsetImport {
 struct Body {
   std::string_view name;  // Empty for the main graph.
   std::string_view domain;
+  std::string_view overload;
   GraphId graph;
   IdRange<ValueId> values;
   IdRange<NodeId> nodes;

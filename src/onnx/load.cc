@@ -106,8 +106,9 @@ void ReadModel(ModelOutline outline, const WireScan& scan, Loading& loading) {
   OpTable ops(loading);
   for (const GraphOutline& body : bodies) {
     if (body.is_function) {
-      ops.DeclareFunction(body.name,
-                          model.bodies.Add({.name = body.name.name, .domain = body.name.domain}));
+      ops.DeclareFunction(body.name, model.bodies.Add({.name = body.name.name,
+                                                       .domain = body.name.domain,
+                                                       .overload = body.name.overload}));
     } else {
       model.main = model.bodies.Add({});
     }
@@ -213,8 +214,10 @@ std::unique_ptr<Model> LoadSource(std::unique_ptr<ModelSource> source, Findings&
 
 }  // namespace
 
-std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings) {
+std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
+                                     Release release) {
   auto source = std::make_unique<ModelSource>();
+  source->release = release;
   source->path = path;
   try {
     source->encoded = source->mapping.emplace(path).bytes();
@@ -240,8 +243,9 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
 }
 
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
-                                      Findings& findings) {
+                                      Findings& findings, Release release) {
   auto source = std::make_unique<ModelSource>();
+  source->release = release;
   source->path = name;
   source->buffer = std::move(bytes);
   source->encoded = source->buffer;

@@ -8,19 +8,22 @@
 #include "diag/findings.h"
 #include "ir/model.h"
 #include "onnx/format/file.h"
+#include "ops/release.h"
 
 namespace bbc::core {
 
 // Both report what is wrong with the structure and still give a model, with the nodes and values
-// at fault marked. They give nothing if the input is no model at all.
+// at fault marked. They give nothing if the input is no model at all. ONNX Runtime's own ops are
+// read as `release` defines them.
 
 // Maps the file. One named *.onnxtxt is read as ONNX text.
-std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings);
+std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
+                                     Release release = NewestRelease());
 
 // `name` stands in for the path: its extension picks the syntax, and external data is looked for
 // beside it.
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
-                                      Findings& findings);
+                                      Findings& findings, Release release = NewestRelease());
 
 // Whatever was read from a file that changed meanwhile may be wrong. True if one did.
 bool ReportIfChanged(const Model& model, Findings& findings);

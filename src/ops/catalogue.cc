@@ -9,10 +9,9 @@
 namespace bbc::core {
 namespace {
 
-constexpr char kSchemaText[] =  // NOLINT(modernize-avoid-c-arrays): too long to measure otherwise.
+constexpr GeneratedTable kSchemaTable(
 #include "ops/generated/schemas.inc"
-    ;
-constexpr std::string_view kSchemaTable(kSchemaText, sizeof(kSchemaText) - 1);
+);
 
 PortSchema ReadPort(std::string_view word, const std::vector<std::string_view>& variables) {
   const std::size_t name_end = word.find_first_of(":=");
@@ -35,10 +34,11 @@ PortSchema ReadPort(std::string_view word, const std::vector<std::string_view>& 
   return port;
 }
 
-Schema ReadSchema(TableRow row) {
+Schema ReadSchema(GeneratedRow row) {
   Schema schema{.since_version = row.TakeNumber()};
   const std::string_view flags = row.Take();
   schema.deprecated = absl::StrContains(flags, 'd');
+  schema.has_function = absl::StrContains(flags, 'f');
   schema.any_attributes = absl::StrContains(flags, 'a');
   const std::vector<std::string_view> counts = row.TakeWords();
   schema.min_inputs = TableNumber(counts[0]);
@@ -59,13 +59,13 @@ Schema ReadSchema(TableRow row) {
   return schema;
 }
 
-int VersionIn(TableRow row) { return row.TakeNumber(); }
+int VersionIn(GeneratedRow row) { return row.TakeNumber(); }
 
 std::optional<Schema> SchemaIn(OpSource source, std::string_view domain, std::string_view name,
                                int opset) {
-  std::optional<TableRow> newest;
+  std::optional<GeneratedRow> newest;
   bool standard = false;
-  for (const TableRow& row : RowsOf(kSchemaTable, domain, name)) {
+  for (const GeneratedRow& row : kSchemaTable.RowsOf(domain, name)) {
     if (VersionIn(row) > opset) break;
     standard |= row.IsOf(std::nullopt);
     if (row.IsOf(source)) newest = row;
@@ -78,7 +78,7 @@ std::optional<Schema> SchemaIn(OpSource source, std::string_view domain, std::st
 
 std::vector<CatalogueOp> OpsOf(OpSource source) {
   std::vector<CatalogueOp> ops;
-  for (const TableRow& row : AllRows(kSchemaTable)) {
+  for (const GeneratedRow& row : kSchemaTable.AllRows()) {
     if (!row.IsOf(source)) continue;
     const std::size_t colon = row.key().find(':');
     const CatalogueOp op{.domain = row.key().substr(0, colon), .name = row.key().substr(colon + 1)};
@@ -102,7 +102,7 @@ std::optional<Schema> FindSchema(Release release, std::string_view domain, std::
 }
 
 int FirstOpsetOf(std::string_view domain, std::string_view name) {
-  for (const TableRow& row : RowsOf(kSchemaTable, domain, name)) {
+  for (const GeneratedRow& row : kSchemaTable.RowsOf(domain, name)) {
     if (row.IsOf(std::nullopt)) return VersionIn(row);
   }
   return 0;

@@ -1,5 +1,11 @@
 #include "ops/release.h"
 
+#include <algorithm>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "fmt/format.h"
 #include "ops/catalogue.h"
 #include "ops/table.h"
@@ -10,12 +16,12 @@ namespace {
 #include "ops/generated/versions.inc"
 static_assert(kElementTypeCount == kLastElementType, "add ONNX's new types to ElementType");
 
-constexpr std::string_view kLimitTable =
+constexpr GeneratedTable kLimitTable(
 #include "ops/generated/limits.inc"
-    ;
+);
 
 std::optional<int> LimitOf(OpSource source, std::string_view domain, std::string_view name) {
-  for (TableRow& row : RowsOf(kLimitTable, domain, name)) {
+  for (GeneratedRow& row : kLimitTable.RowsOf(domain, name)) {
     if (row.IsOf(source)) return row.TakeNumber();
   }
   return std::nullopt;
@@ -26,6 +32,20 @@ std::optional<int> LimitOf(OpSource source, std::string_view domain, std::string
 Release OldestRelease() { return {kOldestMinor}; }
 Release NewestRelease() { return {kNewestMinor}; }
 std::string ToString(Release release) { return fmt::format("1.{}", release.minor); }
+
+std::optional<Release> ParseRuntime(std::string_view text) {
+  if (text == "onnxruntime") return NewestRelease();
+  if (!absl::ConsumePrefix(&text, "onnxruntime@1.")) return std::nullopt;
+  const std::vector<std::string_view> numbers = absl::StrSplit(text, '.');
+  const auto is_number = [](std::string_view each) {
+    return !each.empty() && std::ranges::all_of(each, absl::ascii_isdigit);
+  };
+  if (numbers.size() > 2 || !std::ranges::all_of(numbers, is_number)) return std::nullopt;
+  const Release release{TableNumber(numbers[0])};
+  if (release < OldestRelease() || release > NewestRelease()) return std::nullopt;
+  return release;
+}
+
 std::string_view OnnxVersion() { return kOnnxVersion; }
 
 std::optional<int> NewestOpset(std::string_view domain) {

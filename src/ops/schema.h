@@ -54,6 +54,7 @@ struct Schema {
   int since_version = 0;
   bool standard = false;  // ONNX has the op at this opset.
   bool deprecated = false;
+  bool has_function = false;  // A runtime with no kernel for it may inline a function instead.
   std::vector<PortSchema> inputs;
   std::vector<PortSchema> outputs;
   int min_inputs = 0;

@@ -33,9 +33,9 @@ Form TableForm(std::string_view word) {
 
 }  // namespace
 
-TableRow::TableRow(std::string_view line) : rest_(line), key_(Take()), sources_(Take()) {}
+GeneratedRow::GeneratedRow(std::string_view line) : rest_(line), key_(Take()), sources_(Take()) {}
 
-bool TableRow::IsOf(OpSource source) const {
+bool GeneratedRow::IsOf(OpSource source) const {
   if (!source) return sources_.starts_with("onnx");
   for (std::string_view rest = sources_; !rest.empty();) {
     std::string_view last = TakeUntil(rest, ' ');
@@ -46,24 +46,26 @@ bool TableRow::IsOf(OpSource source) const {
   return false;
 }
 
-std::string_view TableRow::Take() { return TakeUntil(rest_, '|'); }
+std::string_view GeneratedRow::Take() { return TakeUntil(rest_, '|'); }
 
-std::vector<std::string_view> TableRow::TakeWords() {
+std::vector<std::string_view> GeneratedRow::TakeWords() {
   std::vector<std::string_view> words;
   for (std::string_view field = Take(); !field.empty();) words.push_back(TakeUntil(field, ' '));
   return words;
 }
 
-int TableRow::TakeNumber() { return TableNumber(Take()); }
+int GeneratedRow::TakeNumber() { return TableNumber(Take()); }
 
-std::vector<TableRow> AllRows(std::string_view table) {
-  std::vector<TableRow> rows;
+std::vector<GeneratedRow> GeneratedTable::AllRows() const {
+  std::string_view table = text_;
+  std::vector<GeneratedRow> rows;
   for (table.remove_prefix(1); !table.empty();) rows.emplace_back(TakeUntil(table, '\n'));
   return rows;
 }
 
-std::vector<TableRow> RowsOf(std::string_view table, std::string_view domain,
-                             std::string_view name) {
+std::vector<GeneratedRow> GeneratedTable::RowsOf(std::string_view domain,
+                                                 std::string_view name) const {
+  std::string_view table = text_;
   const std::string key = absl::StrCat(domain, ":", name);
   // A binary search for the first line that is not before the key. Both ends start a line.
   std::size_t low = 1;
@@ -75,9 +77,9 @@ std::vector<TableRow> RowsOf(std::string_view table, std::string_view domain,
       high = line;
     }
   }
-  std::vector<TableRow> rows;
+  std::vector<GeneratedRow> rows;
   for (table.remove_prefix(low); !table.empty();) {
-    const TableRow row(TakeUntil(table, '\n'));
+    const GeneratedRow row(TakeUntil(table, '\n'));
     if (row.key() != key) break;
     rows.push_back(row);
   }

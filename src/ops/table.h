@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -16,20 +17,23 @@
 //             A form names its containers from the outside: Sequence, Optional, sParse, Map with
 //             the code of its key. `t` is the plain tensor.
 //
-//   schemas   version | Deprecated, Any attribute | least and most inputs and outputs |
-//             variables `T=types` | inputs | outputs | attributes `name=kind`, `!` if required
+//   schemas   version | Deprecated, Any attribute, Function | least and most inputs and outputs
+//             | variables `T=types` | inputs | outputs | attributes `name=kind`, `!` if required
 //             A port is `name:T` or `name=types`, then `?` if optional, `*` if variadic, and `+`
 //             if its values need not have one type.
 //   kernels   first version | last version | `T=types`
+//   functions first opset | last opset | number of inputs | `T=types`, at which a release cannot
+//             load the function that it has in place of a kernel
+//   bodies    version | opset of the body | the function in ONNX text
 //   limits    the newest version, under the keys `domain:opset` and `:ir`
 namespace bbc::core {
 
 // ONNX itself, or a release.
 using OpSource = std::optional<Release>;
 
-class TableRow {
+class GeneratedRow {
  public:
-  explicit TableRow(std::string_view line);
+  explicit GeneratedRow(std::string_view line);
 
   std::string_view key() const { return key_; }
   bool IsOf(OpSource source) const;
@@ -44,10 +48,19 @@ class TableRow {
   std::string_view sources_;
 };
 
-std::vector<TableRow> AllRows(std::string_view table);
-// Those with the key `domain:name`.
-std::vector<TableRow> RowsOf(std::string_view table, std::string_view domain,
-                             std::string_view name);
+class GeneratedTable {
+ public:
+  template <std::size_t N>
+  // NOLINTNEXTLINE(*-avoid-c-arrays): the literal is too long to measure at compile time.
+  explicit constexpr GeneratedTable(const char (&text)[N]) : text_(text, N - 1) {}
+
+  std::vector<GeneratedRow> AllRows() const;
+  // Those with the key `domain:name`.
+  std::vector<GeneratedRow> RowsOf(std::string_view domain, std::string_view name) const;
+
+ private:
+  std::string_view text_;  // Each line follows a newline and ends in one.
+};
 
 // `*` is the greatest int.
 int TableNumber(std::string_view word);

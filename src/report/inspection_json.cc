@@ -53,6 +53,11 @@ std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnos
                     {"unknown", counts.unknown}};
   json["unknowns"] = JsonList(page.inspection.unknowns, UnknownCauseJson);
   json["memory"] = MemoryJson(page);
+  json["ir_version"] = page.inspection.ir_version;
+  json["opsets"] = JsonObject(page.inspection.opsets);
+  if (const std::optional<RuntimeRange>& range = page.inspection.onnxruntime) {
+    json["onnxruntime"] = {{"releases", range->releases}, {"limits", range->limits}};
+  }
   json["diagnostics"] = JsonList(diagnostics, DiagnosticJson);
   return JsonDocument(json);
 }

@@ -71,6 +71,19 @@ std::string ValuesSection(const ValueCounts& counts) {
   return text + "\n\n";
 }
 
+std::string VersionsSection(const Inspection& inspection) {
+  if (inspection.opsets.empty()) return "";
+  std::vector<std::string> opsets;
+  opsets.reserve(inspection.opsets.size());
+  for (const auto& [domain, version] : inspection.opsets) {
+    opsets.push_back(fmt::format("{} {}", domain.empty() ? "ai.onnx" : domain, version));
+  }
+  std::vector<TableRow> rows = {{"IR version", fmt::to_string(inspection.ir_version)},
+                                {"opsets", fmt::to_string(fmt::join(opsets, ", "))}};
+  if (inspection.onnxruntime) rows.push_back({"loads on", inspection.onnxruntime->text});
+  return "versions\n" + Table(rows, "  ") + "\n";
+}
+
 std::string BytesText(std::uint64_t bytes) {
   constexpr double kStep = 1024;
   constexpr std::array<std::string_view, 6> kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -119,7 +132,7 @@ std::string InspectionAsText(const InspectionPage& page) {
          InspectionSection("assumes", page.assumptions, ConditionRow) +
          ValuesSection(page.inspection.counts) +
          InspectionSection("unknown because of", page.inspection.unknowns, UnknownRow) +
-         MemorySection(page);
+         VersionsSection(page.inspection) + MemorySection(page);
 }
 
 }  // namespace bbc::core

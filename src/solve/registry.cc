@@ -78,7 +78,7 @@ Rule RuleRegistry::BaseRule(const Op& op, const Entry& entry) const {
   if (op.schema == nullptr) return op.arrives_in_opset > 0 ? RefuseEarlyOp : entry.own;
   // The user may mean an op of their own that ONNX Runtime happens to have too.
   if (!op.standard() && !entry.own && !entry.patches.empty()) return nullptr;
-  if (op.opset_too_new) return SolveOpPastCatalogue;
+  if (op.opset_too_new) return PastCatalogue(entry.own);
   return [&schema = *op.schema, shapes = ShapeRule(op, entry)](RuleContext& context) {
     CheckStructure(context, schema);
     ConstrainTypes(context, schema);
@@ -87,12 +87,13 @@ Rule RuleRegistry::BaseRule(const Op& op, const Entry& entry) const {
 }
 
 Rule RuleRegistry::ShapeRule(const Op& op, const Entry& entry) const {
-  if (!entry.own) return SolveUnknownOp;
+  if (!entry.own) return fallback_ ? fallback_ : SolveUnknownOp;
   const Entry* found = Find(op.domain, "");
   const Entry& domain = found != nullptr ? *found : entry;
   if (op.standard()) {
     const std::optional<int> opset = entry.opset ? entry.opset : domain.opset;
-    return opset && op.schema->since_version > *opset ? SolveOpNewerThanRule : entry.own;
+    if (!opset || op.schema->since_version <= *opset) return entry.own;
+    return NewerThanRule(FindSchema(op.domain, op.name, *opset), entry.own);
   }
   const std::optional<Release> release = entry.release ? entry.release : domain.release;
   if (!release || *release >= NewestRelease()) return entry.own;

@@ -32,7 +32,7 @@ class RuleRegistry {
   // an operand or a result that the op lacked in `release` gets types only.
   void WrittenFor(std::string_view domain, Release release,
                   std::initializer_list<std::string_view> names = {});
-  // Says whether ONNX's own inference refuses a node.
+  // Answers for ops that have a schema and no rule of ours.
   void SetFallback(Rule rule) { fallback_ = std::move(rule); }
   // Output 0 of this op is its input 0. A rule, if the op has one, types its other ports.
   void MarkValuePreserving(std::string_view domain, std::string_view name);
@@ -45,7 +45,6 @@ class RuleRegistry {
   bool IsValuePreserving(const Op& op) const;
   // Whether equal attributes and operands always give an equal result, which a patch may not.
   bool IsRepeatable(const Op& op) const;
-  const Rule& fallback() const { return fallback_; }
   // The domain and name of each op that has a rule of ours, sorted.
   std::vector<std::pair<std::string, std::string>> OwnOps() const;
 

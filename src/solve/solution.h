@@ -66,6 +66,9 @@ struct Solution {
   // Nodes that a guard keeps from running at these shapes, at which they would fail.
   std::set<NodeId> unfit_nodes;
   std::set<OpId> unknown_ops;
+  // For each way in which a function is called, the type of each of its values: none if it is left
+  // out, and `any` if that call never computes it.
+  std::map<BodyId, std::set<std::vector<TypeId>>> call_types;
 };
 
 // A declared dim name, read as a formula of the input dims with the fixed ones filled in. Unknown

@@ -51,6 +51,18 @@ void GiveTypesOnly(RuleContext& context, std::string_view reason) {
   }
 }
 
+// Some types, such as a Cast's, follow from attributes, which only the op's rule reads.
+void TakeTypesFrom(const Rule& rule, RuleContext& context) {
+  const auto is_graph = [](const Attribute& each) { return each.kind == AttributeKind::kGraph; };
+  if (!rule || std::ranges::any_of(context.node().attributes, is_graph)) return;
+  std::vector<TypeSet> types;
+  context.Trial([&](RuleContext& trial) {
+    rule(trial);
+    for (int i = 0; i < trial.output_count(); ++i) types.push_back(trial.Types(Out(i)));
+  });
+  for (int i = 0; i < std::ssize(types); ++i) context.Narrow(Out(i), types[i]);
+}
+
 void SolveNovelty(RuleContext& context, const std::string& novelty) {
   Solver& solver = context.solver();
   if (!solver.scopes.current().quiet) {
@@ -100,19 +112,27 @@ void SolveUnknownOp(RuleContext& context) {
   GiveTypesOnly(context, "bbc has no rule for this op");
 }
 
-void SolveOpNewerThanRule(RuleContext& context) {
-  SolveNovelty(context, fmt::format("version {} of `{}`", context.op().schema->since_version,
-                                    QualifiedName(context.op())));
+Rule NewerThanRule(std::optional<Schema> known, Rule rule) {
+  return [known = std::move(known), rule = std::move(rule)](RuleContext& context) {
+    if (known && FindNovelty(context, *known).empty()) TakeTypesFrom(rule, context);
+    SolveNovelty(context, fmt::format("version {} of `{}`", context.op().schema->since_version,
+                                      QualifiedName(context.op())));
+  };
 }
 
-void SolveOpPastCatalogue(RuleContext& context) {
-  const Rule types = [&schema = *context.op().schema](RuleContext& node) {
-    CheckStructure(node, schema);
-    ConstrainTypes(node, schema);
+Rule PastCatalogue(Rule rule) {
+  return [rule = std::move(rule)](RuleContext& context) {
+    const auto fit = [&schema = *context.op().schema](RuleContext& node) {
+      CheckStructure(node, schema);
+      ConstrainTypes(node, schema);
+    };
+    if (!context.Trial(fit)) {
+      fit(context);
+      TakeTypesFrom(rule, context);
+    }
+    context.solver().solution.unknown_ops.insert(context.node().op);
+    GiveTypesOnly(context, "the opset is newer than bbc knows");
   };
-  if (!context.Trial(types)) types(context);
-  context.solver().solution.unknown_ops.insert(context.node().op);
-  GiveTypesOnly(context, "the opset is newer than bbc knows");
 }
 
 Rule WithinSchema(std::optional<Schema> known, Rule rule) {

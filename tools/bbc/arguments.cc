@@ -101,6 +101,8 @@ class Grammar {
   void AddBindingFlags(CLI::App& app) {
     AddText(app, "--bindings", "SPEC", parsed_.bindings,
             "A spec.json with slots, dims, ops and a target");
+    AddText(app, "--target", "RUNTIME", parsed_.target,
+            "The runtime that must run the model: onnxruntime, onnxruntime@1.20");
     AddRepeatable(app, "--dim", "NAME=SIZE", parsed_.dims,
                   "Bind an input dim to a number or a range: batch=8, sequence=1..512");
     AddRepeatable(app, "--level", "RULE=LEVEL", parsed_.levels,

@@ -31,6 +31,7 @@ struct Arguments {
   std::string format = "text";
 
   std::optional<std::string> bindings;
+  std::optional<std::string> target;
   std::vector<std::string> dims;
   std::vector<std::string> levels;
   bool permissive = false;

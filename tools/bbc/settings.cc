@@ -51,6 +51,10 @@ void BindLevelFlag(std::string_view flag, Bindings& bindings) {
 
 Compiler CompilerFor(const Arguments& arguments) {
   Bindings bindings = arguments.bindings ? Bindings::FromFile(*arguments.bindings) : Bindings();
+  if (arguments.target) {
+    RefuseMistakes(Bindings().SetRuntime(*arguments.target));
+    bindings.SetRuntime(*arguments.target);
+  }
   for (const std::string& flag : arguments.dims) BindDimFlag(flag, bindings);
   for (const std::string& flag : arguments.levels) BindLevelFlag(flag, bindings);
   return CompilerBuilder().SetBindings(bindings).SetPermissive(arguments.permissive).Build();

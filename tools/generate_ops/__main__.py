@@ -1,8 +1,10 @@
 """Usage: python -m tools.generate_ops [--check]"""
 
 import argparse
+import os
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import onnx
@@ -27,17 +29,22 @@ def changed_ops(old: str, new: str) -> list[str]:
 def main() -> str | None:
     parser = argparse.ArgumentParser(description="Writes the op catalogue in src/ops/generated.")
     parser.add_argument("--check", action="store_true", help="fail if it is stale; write nothing")
-    check = parser.parse_args().check
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="releases to ask at once")
+    arguments = parser.parse_args()
     pins = re.findall(r"onnx==(\S+)", (ROOT / "environment.yml").read_text())
     if pins != [onnx.__version__]:
         return f"this is onnx {onnx.__version__}, and environment.yml pins {', '.join(pins)}"
 
     standard = sources.onnx_source()
-    runtimes = [sources.runtime_source(release, standard) for release in wheels.releases()]
+    releases = wheels.releases()
+    for requirement in {each for release in releases for each in release.requirements}:
+        wheels.install(requirement)
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        runtimes = list(pool.map(lambda each: sources.runtime_source(each, standard), releases))
     fresh = tables.files([standard, *runtimes])
     stored = {path.name: path.read_text() for path in GENERATED.iterdir()}
     stale = [name for name, text in fresh.items() if stored.get(name) != text]
-    if check:
+    if arguments.check:
         return f"stale: {', '.join(stale)}; run python -m tools.generate_ops" if stale else None
     for name in stale:
         (GENERATED / name).write_text(fresh[name])

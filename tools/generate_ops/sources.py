@@ -1,31 +1,21 @@
-"""What ONNX and each release of ONNX Runtime say of their ops, as plain data."""
+"""Asks ONNX, and each release of ONNX Runtime, about their ops."""
 
 import base64
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import onnx
 from onnx import helper
 
+from . import functions
+from .records import OLDEST_IR_VERSION, Record, Source, key_of
 from .wheels import Release
-
-Record = dict[str, Any]  # In the form that in_runtime.py gives.
 
 IN_RUNTIME = Path(__file__).with_name("in_runtime.py")
 # Its optimiser makes these ops for other providers, and no model holds them.
 INTERNAL_DOMAINS = {"com.ms.internal.nhwc"}
-OLDEST_IR_VERSION = 8  # That every release reads.
-
-
-@dataclass
-class Source:
-    name: str  # "onnx", or the minor version of a release.
-    schemas: list[Record]
-    kernels: list[Record]
-    ir_version: int
-    opsets: dict[str, int]
 
 
 def stray_attribute_model(schema: Record) -> onnx.ModelProto:
@@ -76,14 +66,14 @@ def onnx_schema(op: onnx.defs.OpSchema) -> Record:
         onnx.checker.check_node(stray_attribute_model(schema).graph.node[0], context)
     except onnx.checker.ValidationError as error:
         refusal = str(error)
-    return schema | {"any_attributes": takes_any_attribute(refusal)}
+    has_body = op.has_function or op.has_context_dependent_function  # type: ignore[attr-defined]
+    return schema | {"any_attributes": takes_any_attribute(refusal), "function": has_body}
 
 
 def onnx_source() -> Source:
     return Source(
         name="onnx",
         schemas=[onnx_schema(each) for each in onnx.defs.get_all_schemas_with_history()],
-        kernels=[],
         ir_version=onnx.IR_VERSION,
         opsets={domain: last for domain, (_, last) in onnx.defs.C.schema_version_map().items()},
     )
@@ -103,32 +93,66 @@ def empty_model(ir_version: int, imports: dict[str, int]) -> onnx.ModelProto:
     )
 
 
-def key_of(schema: Record) -> tuple[str, str, int]:
-    return schema["domain"], schema["name"], schema["since"]
+def probe_limits(
+    release: Release, domains: set[str], standard: Source
+) -> tuple[int, dict[str, int]]:
+    """The newest IR version and opsets, which show only in refusals."""
+    ir_versions = range(OLDEST_IR_VERSION, standard.ir_version + 2)
+    imports = [(d, v) for d in sorted(domains) for v in range(1, standard.opsets.get(d, 1) + 2)]
+    models = [empty_model(version, {}) for version in ir_versions]
+    models += [empty_model(OLDEST_IR_VERSION, {domain: version}) for domain, version in imports]
+    answers = iter(refusals(release, models))
+    ir_version = max(version for version in ir_versions if not next(answers))
+    opsets = {domain: version for domain, version in imports if not next(answers)}
+    # It takes any version of a domain that it does not know.
+    return ir_version, {d: last for d, last in opsets.items() if last <= standard.opsets.get(d, 1)}
+
+
+def without_f16_twins(kernels: list[Record], schemas: list[Record]) -> list[Record]:
+    """Whether these exist depends on the processor, and without them f16 is run as f32."""
+    f16, f32 = ["tensor(float16)"], ["tensor(float)"]
+    taken = {(s["domain"], s["name"], port["type"]) for s in schemas for port in s["inputs"]}
+    known = {json.dumps(each, sort_keys=True) for each in kernels}
+
+    def is_twin(kernel: Record) -> bool:
+        halves = {name: f32 for name, types in kernel["variables"].items() if types == f16}
+        twin = kernel | {"variables": kernel["variables"] | halves}
+        is_input = any((kernel["domain"], kernel["name"], name) in taken for name in halves)
+        return is_input and json.dumps(twin, sort_keys=True) in known
+
+    return [each for each in kernels if not is_twin(each)]
+
+
+def probe_functions(release: Release, source: Source) -> None:
+    probes = functions.plan(source.schemas, source.kernels, source.opsets)
+    answers = iter(refusals(release, [model for each in probes.values() for model in each]))
+    results = {probe: [next(answers) for _ in models] for probe, models in probes.items()}
+    inlined = {p.key for p, texts in results.items() if functions.shows_a_body(p, texts[0])}
+    for schema in source.schemas:
+        schema["function"] = schema["function"] or key_of(schema) in inlined
+    inlined = {key_of(each) for each in source.schemas if each["function"]}
+    source.refused_functions = [
+        asdict(probe)
+        for probe, texts in results.items()
+        if probe.key in inlined and all(map(functions.is_refusal, texts))
+    ]
 
 
 def runtime_source(release: Release, standard: Source) -> Source:
     tables = release.ask(IN_RUNTIME, "tables")
     schemas = [each for each in tables["schemas"] if each["domain"] not in INTERNAL_DOMAINS]
-    lenient = {key_of(each): each["any_attributes"] for each in standard.schemas}
-    own = [each for each in schemas if key_of(each) not in lenient]
+    kernels = [each for each in tables["kernels"] if each["domain"] not in INTERNAL_DOMAINS]
+    of_onnx = {key_of(each): each for each in standard.schemas}
+    own = [each for each in schemas if key_of(each) not in of_onnx]
+    answers = refusals(release, [stray_attribute_model(each) for each in own])
+    for schema, refusal in zip(own, answers, strict=True):
+        schema |= {"any_attributes": takes_any_attribute(refusal), "function": None}
+    for schema in schemas:
+        if same := of_onnx.get(key_of(schema)):
+            schema |= {name: same[name] for name in ("any_attributes", "function")}
 
-    # The limits show only in refusals: each is the last of a run of versions that load.
-    domains = sorted({*standard.opsets, *(each["domain"] for each in schemas)})
-    ir_versions = range(OLDEST_IR_VERSION, standard.ir_version + 2)
-    imports = [(d, v) for d in domains for v in range(1, standard.opsets.get(d, 1) + 2)]
-    models = [stray_attribute_model(each) for each in own]
-    models += [empty_model(version, {}) for version in ir_versions]
-    models += [empty_model(OLDEST_IR_VERSION, {domain: version}) for domain, version in imports]
-    answers = iter(refusals(release, models))
-    lenient |= {key_of(each): takes_any_attribute(next(answers)) for each in own}
-    ir_version = max(version for version in ir_versions if not next(answers))
-    opsets = {domain: version for domain, version in imports if not next(answers)}
-    return Source(
-        name=str(release.minor),
-        schemas=[each | {"any_attributes": lenient[key_of(each)]} for each in schemas],
-        kernels=[each for each in tables["kernels"] if each["domain"] not in INTERNAL_DOMAINS],
-        ir_version=ir_version,
-        # It takes any version of a domain that it does not know.
-        opsets={d: last for d, last in opsets.items() if last <= standard.opsets.get(d, 1)},
-    )
+    domains = {*standard.opsets, *(each["domain"] for each in schemas)}
+    source = Source(str(release.minor), schemas, *probe_limits(release, domains, standard), kernels)
+    probe_functions(release, source)
+    source.kernels = without_f16_twins(kernels, schemas)
+    return source

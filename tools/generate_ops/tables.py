@@ -3,11 +3,12 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import onnx
 
-from .sources import Record, Source
+from .bodies import body_rows
+from .records import Record, Source
 
 Row = tuple[str, ...]  # The key, then the fields that follow the sources.
 
@@ -39,6 +40,11 @@ def type_set(types: Iterable[str]) -> str:
     return "/".join([f"{mask:x}", *(forms if list(forms) != ["t"] else [])])
 
 
+def runs(numbers: Iterable[int]) -> Iterator[list[int]]:
+    for _, group in itertools.groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+        yield [number for _, number in group]
+
+
 def variables_field(variables: dict[str, list[str]]) -> str:
     return " ".join(f"{word(name)}={type_set(types)}" for name, types in variables.items())
 
@@ -58,7 +64,7 @@ def schema_row(schema: Record) -> Row:
     return (
         op_key(schema),
         str(schema["since"]),
-        "d" * schema["deprecated"] + "a" * schema["any_attributes"],
+        "d" * schema["deprecated"] + "a" * schema["any_attributes"] + "f" * schema["function"],
         " ".join("*" if count == MANY else str(count) for count in schema["counts"]),
         variables_field(schema["variables"]),
         ports_field(schema["inputs"], schema["variables"]),
@@ -78,6 +84,24 @@ def kernel_row(kernel: Record) -> Row:
     )
 
 
+def refused_function_rows(source: Source) -> Iterator[Row]:
+    """Merges the types of the first variable, and then runs of opsets."""
+    first_types = defaultdict(list)
+    for probe in source.refused_functions:
+        (variable, first), *rest = probe["types"]
+        first_types[probe["key"], probe["inputs"], variable, tuple(rest), probe["opset"]].append(
+            first
+        )
+    opsets = defaultdict(list)
+    for (key, inputs, variable, others, opset), types in first_types.items():
+        variables = {variable: types} | {name: [each] for name, each in others}
+        opsets[f"{key[0]}:{key[1]}", str(inputs), variables_field(variables)].append(opset)
+    for (op, *fields), versions in opsets.items():
+        newest = source.opsets[op.partition(":")[0]]
+        for run in runs(versions):
+            yield op, str(run[0]), "*" if run[-1] == newest else str(run[-1]), *fields
+
+
 def limit_rows(source: Source) -> list[Row]:
     opsets = [(f"{domain}:opset", str(last)) for domain, last in source.opsets.items()]
     return [(":ir", str(source.ir_version)), *opsets]
@@ -86,9 +110,7 @@ def limit_rows(source: Source) -> list[Row]:
 def sources_field(names: set[str], newest: int) -> str:
     """An open range stays as it is when a release is added."""
     parts = ["onnx"] if "onnx" in names else []
-    minors = sorted(int(name) for name in names - {"onnx"})
-    for _, group in itertools.groupby(enumerate(minors), lambda pair: pair[1] - pair[0]):
-        run = [minor for _, minor in group]
+    for run in runs(int(name) for name in names - {"onnx"}):
         parts.append(f"{run[0]}-{'' if run[-1] == newest else run[-1]}")
     return " ".join(parts)
 
@@ -116,6 +138,10 @@ def files(sources: Sequence[Source]) -> dict[str, str]:
     return {
         "schemas.inc": literal(table(sources, lambda each: map(schema_row, each.schemas))),
         "kernels.inc": literal(table(sources, lambda each: map(kernel_row, each.kernels))),
+        "functions.inc": literal(table(sources, refused_function_rows)),
+        "bodies.inc": literal(
+            table(sources, lambda each: body_rows() if each is sources[0] else [])
+        ),
         "limits.inc": literal(table(sources, limit_rows)),
         "versions.inc": HEADER
         + f'constexpr std::string_view kOnnxVersion = "{onnx.__version__}";\n'

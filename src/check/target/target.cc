@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "base/text.h"
+#include "check/runtime/runtime.h"
 #include "check/target/broadcast_limit.h"
 #include "check/target/target_report.h"
 #include "check/target/value_limits.h"
@@ -20,6 +22,7 @@
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "slots/dialect.h"
+#include "solve/solve.h"
 
 namespace bbc::core {
 namespace {
@@ -129,14 +132,36 @@ class TargetWalk {
   absl::flat_hash_set<GraphId> entered_;
 };
 
+bool LimitsNodes(const Target& target) {
+  return target.ops || target.types || target.max_rank || target.static_shapes || !target.broadcast;
+}
+
 }  // namespace
 
 void CheckTargets(const Compilation& compilation, Findings& findings) {
   const Spec& spec = compilation.spec;
-  if (!spec.target &&
-      std::ranges::none_of(spec.slots, [](const Slot& slot) { return slot.target.has_value(); })) {
-    return;
+  const Model& model = compilation.model;
+  const auto label_of = [](const Slot& slot) {
+    return fmt::format("the target of `{}`", slot.name);
+  };
+  bool walks = spec.target && LimitsNodes(*spec.target);
+  if (spec.target) {
+    std::vector<NodeId> of_recording;
+    for (const BodyId body : model.main ? std::vector<BodyId>() : EntryPoints(model)) {
+      std::ranges::copy(model.GraphOf(body).nodes, std::back_inserter(of_recording));
+    }
+    CheckRuntime(compilation, *spec.target, "this target",
+                 model.main ? model.GraphOf(model.main).nodes : of_recording, findings);
   }
+  for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {
+    const Slot& slot = spec.slots[i];
+    if (!slot.target) continue;
+    walks |= LimitsNodes(*slot.target);
+    CheckRuntime(compilation, *slot.target, label_of(slot), compilation.slots.bound[i].nodes,
+                 findings);
+  }
+  LintUnusedImports(compilation, findings);
+  if (!walks) return;
   // Shapes are compared only at the sizes at which the model runs.
   DimEnv& env = *compilation.solution.env;
   const LearningScope scope(env);
@@ -150,7 +175,7 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {
     const Slot& slot = spec.slots[i];
     if (!slot.target) continue;
-    TargetWalk(compilation, *slot.target, fmt::format("the target of `{}`", slot.name), findings)
+    TargetWalk(compilation, *slot.target, label_of(slot), findings)
         .CheckNodes(compilation.slots.bound[i].nodes);
   }
 }

@@ -111,6 +111,18 @@ Bindings& Bindings::SetTarget(const Target& target) {
   return Edit([&](BindingsState& state) { state.spec.target = target; });
 }
 
+Bindings& Bindings::SetRuntime(std::string_view runtime) {
+  return Edit([&](BindingsState& state) {
+    if (const auto mistake = core::MistakeInRuntime(runtime)) {
+      state.findings.Report(core::checks::kInvalidSpec,
+                            {.message = mistake->message, .help = mistake->help});
+      return;
+    }
+    state.spec.target = state.spec.target.value_or(Target());
+    state.spec.target->runtime = runtime;
+  });
+}
+
 Bindings& Bindings::SetLevel(std::string_view diagnostic, Level level) {
   return Edit([&](BindingsState& state) { state.spec.rules[std::string(diagnostic)] = level; });
 }

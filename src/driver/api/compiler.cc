@@ -95,11 +95,17 @@ void RunPipeline(const CompilerState& compiler, ModelLoader load, const Observer
   });
 }
 
+Release TargetRelease(const CompilerState& compiler) {
+  const std::optional<Target>& target = compiler.options.bindings.spec.target;
+  return ParseRuntime(target ? target->runtime : "").value_or(NewestRelease());
+}
+
 std::unique_ptr<Model> LoadSerialised(std::size_t size, absl::FunctionRef<std::string()> serialise,
-                                      const std::filesystem::path& name, Findings& findings) {
+                                      const std::filesystem::path& name, Release release,
+                                      Findings& findings) {
   // Checked here, because protobuf would print the error.
   if (std::cmp_less_equal(size, std::numeric_limits<int>::max())) {
-    return LoadModelBytes(serialise(), name, findings);
+    return LoadModelBytes(serialise(), name, findings, release);
   }
   findings.Report(checks::kLimitExceeded,
                   {.message = "the model is larger than protobuf's 2 GiB",
@@ -131,8 +137,11 @@ Result Compiler::Run(const Load& load, const Observers& observers) const {
 }
 
 Result Compiler::Compile(const std::filesystem::path& path, const Observers& observers) const {
-  return Run([&](core::Findings& findings) { return core::LoadModelFile(path, findings); },
-             observers);
+  return Run(
+      [&](core::Findings& findings) {
+        return core::LoadModelFile(path, findings, core::TargetRelease(*state_));
+      },
+      observers);
 }
 
 Result Compiler::CompileSerialised(std::size_t size, const std::function<std::string()>& serialise,
@@ -140,7 +149,7 @@ Result Compiler::CompileSerialised(std::size_t size, const std::function<std::st
                                    const Observers& observers) const {
   return Run(
       [&](core::Findings& findings) {
-        return core::LoadSerialised(size, serialise, name, findings);
+        return core::LoadSerialised(size, serialise, name, core::TargetRelease(*state_), findings);
       },
       observers);
 }
@@ -149,7 +158,7 @@ Result Compiler::CompileBytes(std::string bytes, const std::filesystem::path& na
                               const Observers& observers) const {
   return Run(
       [&](core::Findings& findings) {
-        return core::LoadModelBytes(std::move(bytes), name, findings);
+        return core::LoadModelBytes(std::move(bytes), name, findings, core::TargetRelease(*state_));
       },
       observers);
 }

@@ -9,6 +9,7 @@
 #include "diag/checks/driver.h"
 #include "diag/checks/load.h"
 #include "diag/checks/slots.h"
+#include "diag/checks/targets.h"
 #include "fmt/format.h"
 
 namespace bbc::core {
@@ -18,7 +19,8 @@ namespace {
 constexpr std::array kLowerableErrors = {
     &checks::kUnknownDim,      &checks::kUnknownInput,       &checks::kUnresolvedType,
     &checks::kDependencyCycle, &checks::kTargetOp,           &checks::kTargetType,
-    &checks::kTargetRank,      &checks::kTargetDynamicShape, &checks::kTargetBroadcast};
+    &checks::kTargetRank,      &checks::kTargetDynamicShape, &checks::kTargetBroadcast,
+    &checks::kTargetVersion,   &checks::kTargetRefuses};
 
 constexpr std::array kEnvironmentErrors = {&checks::kCannotRead, &checks::kCannotWrite,
                                            &checks::kOutOfMemory, &checks::kInternalError};

@@ -1,8 +1,8 @@
 #include "driver/pipeline/setup.h"
 
 #include "bindings/validate_spec.h"
+#include "driver/pipeline/body_rule.h"
 #include "driver/pipeline/spec_rules.h"
-#include "onnx/fallback.h"
 #include "rules/builtin.h"
 #include "slots/dialect_rules.h"
 
@@ -16,7 +16,7 @@ std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings
 
   AddBuiltinRules(setup->rules);
   AddDialectRules(setup->rules);
-  setup->rules.SetFallback(InferWithLibonnx);
+  setup->rules.SetFallback(TypeThroughBody);
   AddSpecRules(setup->spec, setup->lattice, setup->rules, findings);
   for (const auto& change : options.rule_changes) change(setup->rules);
   return setup;

@@ -15,6 +15,7 @@
 #include "ir/model.h"
 #include "onnx/format/file.h"
 #include "onnx/format/weight_files.h"
+#include "ops/release.h"
 
 namespace bbc::core {
 
@@ -38,6 +39,7 @@ struct ModelSource final : ModelStorage {
   }
 
   std::filesystem::path path;
+  Release release = NewestRelease();  // Whose schemas ONNX Runtime's own ops have.
   std::optional<MappedFile> mapping;
   std::string buffer;        // In place of the mapping's bytes.
   std::string_view encoded;  // The ModelProto.

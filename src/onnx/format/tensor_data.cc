@@ -129,6 +129,7 @@ TensorFields DecodeTensor(std::string_view encoded) {
         break;
       case tags::kTensorRaw:
         tensor.raw = field.bytes();
+        tensor.has_raw = true;
         break;
       case tags::kTensorExternalData:
         DecodeExternalEntry(field.bytes(), tensor);

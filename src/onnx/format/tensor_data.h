@@ -18,6 +18,7 @@ struct TensorFields {
   std::int64_t element_code = 0;
   Ints dims;
   std::string_view raw;
+  bool has_raw = false;
   bool has_typed_data = false;  // In float_data, int64_data and the like.
   bool segmented = false;
   bool external = false;

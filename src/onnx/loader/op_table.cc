@@ -141,7 +141,8 @@ Op OpTable::MakeOp(OpName name, int opset) const {
   if (loading_.recording && name.domain != kRecordedCallDomain) return op;
   if (const auto callee = functions_.find(FunctionKey(name)); callee != functions_.end()) {
     op.callee = callee->second;
-  } else if (!define(FindSchema(NewestRelease(), name.domain, name.name, opset))) {
+  } else if (!define(FindSchema(loading_.source.release, name.domain, name.name, opset)) &&
+             !define(FindSchema(NewestRelease(), name.domain, name.name, opset))) {
     op.arrives_in_opset = FirstOpsetOf(name.domain, name.name);
   }
   return op;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "absl/container/inlined_vector.h"
 #include "base/checked.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -64,13 +65,21 @@ bool TensorReader::CheckTensor(const Subject& tensor, std::string_view encoded) 
 }
 
 TensorId TensorReader::Add(const TensorFields& fields, std::string_view encoded, bool sparse) {
+  absl::InlinedVector<MetadataEntry, 4> entries;
+  for (FieldReader field(encoded); fields.external && !sparse && field.Next();) {
+    if (field.tag() != tags::kTensorExternalData) continue;
+    entries.push_back(
+        {FindField(field.bytes(), tags::kEntryKey), FindField(field.bytes(), tags::kEntryValue)});
+  }
   return loading_.model.tensors.Add(
       {.name = fields.name,
        .element = ElementTypeFromCode(fields.element_code).value_or(ElementType::kUndefined),
        .dims = loading_.source.Keep(fields.dims),
        .external = fields.external,
        .encoded = encoded,
-       .sparse = sparse});
+       .sparse = sparse,
+       .external_entries = loading_.source.Keep(entries),
+       .empty_raw_data = fields.has_raw && fields.raw.empty() && fields.has_typed_data});
 }
 
 bool TensorReader::CheckDims(const Subject& tensor) {

@@ -198,7 +198,6 @@ R"table(
 :Celu|32-|12|27|T=2
 :Celu|32-|28|*|T=10000
 :Celu|32-|28|*|T=2
-:Celu|32-|28|*|T=400
 :Celu|32-|28|*|T=800
 :Clip|16-|6|10|T=2
 :Clip|16-|11|11|T=2
@@ -503,7 +502,6 @@ R"table(
 :Expand|16-|8|12|T=2000
 :Expand|16-|8|12|T=4
 :Expand|16-|8|12|T=40
-:Expand|16-|8|12|T=400
 :Expand|16-|8|12|T=8
 :Expand|16-|8|12|T=80
 :Expand|16-|8|12|T=800
@@ -516,7 +514,6 @@ R"table(
 :Expand|16-|13|*|T=2000
 :Expand|16-|13|*|T=4
 :Expand|16-|13|*|T=40
-:Expand|16-|13|*|T=400
 :Expand|16-|13|*|T=8
 :Expand|16-|13|*|T=80
 :Expand|16-|13|*|T=800
@@ -552,16 +549,12 @@ R"table(
 :GatherND|16-|13|*|T=13ffe indices=80
 :Gelu|18-|20|*|T=2
 :Gemm|16-|7|8|T=2
-:Gemm|29-29|7|8|T=400
 :Gemm|16-|7|8|T=800
 :Gemm|16-|9|10|T=2
-:Gemm|29-29|9|10|T=400
 :Gemm|16-|9|10|T=800
 :Gemm|16-|11|12|T=2
-:Gemm|29-29|11|12|T=400
 :Gemm|16-|11|12|T=800
 :Gemm|16-|13|*|T=2
-:Gemm|29-29|13|*|T=400
 :Gemm|16-|13|*|T=800
 :GlobalAveragePool|16-20|1|*|T=2
 :GlobalAveragePool|21-|1|21|T=2
@@ -661,19 +654,15 @@ R"table(
 :IsInf|17-17|20|*|T1=1e0802 T2=200
 :IsInf|18-|20|*|T1=1f0c02 T2=200
 :IsNaN|16-|9|12|T1=2 T2=200
-:IsNaN|16-|9|12|T1=400 T2=200
 :IsNaN|16-|9|12|T1=800 T2=200
 :IsNaN|16-16|13|*|T1=2 T2=200
-:IsNaN|16-16|13|*|T1=400 T2=200
 :IsNaN|16-16|13|*|T1=800 T2=200
 :IsNaN|17-|13|19|T1=2 T2=200
-:IsNaN|17-|13|19|T1=400 T2=200
 :IsNaN|17-|13|19|T1=800 T2=200
 :IsNaN|18-|20|*|T1=10000 T2=200
 :IsNaN|17-|20|*|T1=100000 T2=200
 :IsNaN|17-|20|*|T1=2 T2=200
 :IsNaN|17-|20|*|T1=20000 T2=200
-:IsNaN|17-|20|*|T1=400 T2=200
 :IsNaN|17-|20|*|T1=40000 T2=200
 :IsNaN|17-|20|*|T1=800 T2=200
 :IsNaN|17-|20|*|T1=80000 T2=200
@@ -685,13 +674,10 @@ R"table(
 :LSTM|21-|22|*|T=802 T1=40
 :LayerNormalization|30-|1|16|T=10000 U=2 V=10000
 :LayerNormalization|16-|1|16|T=2 U=2 V=2
-:LayerNormalization|30-|1|16|T=400 U=2 V=400
-:LayerNormalization|20-29|1|16|T=400 U=400 V=400
 :LayerNormalization|30-|1|16|T=800 U=2 V=800
 :LayerNormalization|16-29|1|16|T=800 U=800 V=800
 :LayerNormalization|30-|17|*|T=10000 U=2
 :LayerNormalization|16-|17|*|T=2 U=2
-:LayerNormalization|20-|17|*|T=400 U=2
 :LayerNormalization|16-|17|*|T=800 U=2
 :LeakyRelu|16-|6|15|T=2
 :LeakyRelu|16-|16|*|T=2
@@ -771,17 +757,14 @@ R"table(
 :LpPool|21-|18|21|T=2
 :LpPool|21-|22|*|T=2
 :MatMul|16-|1|8|T=2
-:MatMul|29-29|1|8|T=400
 :MatMul|16-|1|8|T=800
 :MatMul|16-|9|12|T=1040
 :MatMul|16-|9|12|T=2
 :MatMul|16-|9|12|T=2080
-:MatMul|29-29|9|12|T=400
 :MatMul|16-|9|12|T=800
 :MatMul|16-|13|*|T=1040
 :MatMul|16-|13|*|T=2
 :MatMul|16-|13|*|T=2080
-:MatMul|29-29|13|*|T=400
 :MatMul|16-|13|*|T=800
 :MatMulInteger|16-|10|*|T1=4 T2=c T3=40
 :MatMulInteger|16-23|10|*|T1=8 T2=8 T3=40
@@ -1032,7 +1015,6 @@ R"table(
 :QuantizeLinear|24-|25|*|T1=402 T2=402 T3=8
 :QuantizeLinear|24-|25|*|T1=402 T2=402 T3=80000
 :RMSNormalization|23-|23|*|T=2 V=2
-:RMSNormalization|23-|23|*|T=400 V=400
 :RMSNormalization|23-|23|*|T=800 V=800
 :RNN|16-|7|13|T=2 T1=40
 :RNN|16-20|14|*|T=2 T1=40
@@ -1300,15 +1282,11 @@ R"table(
 :RoiAlign|16-|16|*|T1=2 T2=80
 :RoiAlign|16-|16|*|T1=800 T2=80
 :RotaryEmbedding|23-|23|*|M=80 T=2
-:RotaryEmbedding|23-|23|*|M=80 T=400
 :Round|16-20|11|*|T=2
-:Round|16-20|11|*|T=400
 :Round|16-20|11|*|T=800
 :Round|21-|11|21|T=2
-:Round|21-|11|21|T=400
 :Round|21-|11|21|T=800
 :Round|21-|22|*|T=2
-:Round|21-|22|*|T=400
 :Round|21-|22|*|T=800
 :STFT|16-|17|*|T1=802 T2=c0
 :Scale|16-|1|*|T=2
@@ -1363,8 +1341,6 @@ R"table(
 :Sign|16-|13|*|T=13cfe
 :SimplifiedLayerNormalization|30-|1|*|T=10000 U=2 V=10000
 :SimplifiedLayerNormalization|16-|1|*|T=2 U=2 V=2
-:SimplifiedLayerNormalization|30-|1|*|T=400 U=2 V=400
-:SimplifiedLayerNormalization|20-29|1|*|T=400 U=400 V=400
 :SimplifiedLayerNormalization|30-|1|*|T=800 U=2 V=800
 :SimplifiedLayerNormalization|16-29|1|*|T=800 U=800 V=800
 :Sin|16-20|7|*|T=2
@@ -1644,7 +1620,6 @@ com.microsoft:BiasGelu|16-|1|*|T=2
 com.microsoft:BifurcationDetector|16-|1|*|T=80
 com.microsoft:BranchwiseRMSNorm|31-|1|*|M=10402 T=10000
 com.microsoft:BranchwiseRMSNorm|31-|1|*|M=10402 T=2
-com.microsoft:BranchwiseRMSNorm|31-|1|*|M=10402 T=400
 com.microsoft:CDist|16-|1|*|T=2
 com.microsoft:CDist|16-|1|*|T=800
 com.microsoft:CausalConvWithState|25-|1|*|T=2
@@ -1663,7 +1638,6 @@ com.microsoft:DynamicQuantizeMatMul|16-|1|*|T1=2 T2=c
 com.microsoft:DynamicTimeWarping|20-|1|*|F=2 I=40
 com.microsoft:EmbedLayerNormalization|16-|1|*|T=2
 com.microsoft:EngramGate|30-|1|*|T=2
-com.microsoft:EngramGate|30-|1|*|T=400
 com.microsoft:ExpandDims|16-|1|*|T=13ffe axis=40
 com.microsoft:FastGelu|16-|1|*|T=2
 com.microsoft:FusedConv|16-|1|*|T=2
@@ -1671,13 +1645,10 @@ com.microsoft:FusedGemm|16-|1|*|T=2
 com.microsoft:FusedMatMul|16-|1|*|T=2
 com.microsoft:FusedMatMul|26-|1|*|T=800
 com.microsoft:GatedAdd|30-|1|*|T=2
-com.microsoft:GatedAdd|30-|1|*|T=400
 com.microsoft:GatedDeltaNet|32-|1|*|T=10000 TG=10402 TI=40 TS=2
 com.microsoft:GatedDeltaNet|32-|1|*|T=2 TG=10402 TI=40 TS=2
-com.microsoft:GatedDeltaNet|32-|1|*|T=400 TG=10402 TI=40 TS=2
 com.microsoft:GatedRMSNorm|32-|1|*|T=10000
 com.microsoft:GatedRMSNorm|30-|1|*|T=2
-com.microsoft:GatedRMSNorm|30-|1|*|T=400
 com.microsoft:GatherBlockQuantized|31-|1|*|T1=100000 T2=402 Tind=40
 com.microsoft:GatherBlockQuantized|31-|1|*|T1=100000 T2=402 Tind=80
 com.microsoft:GatherBlockQuantized|31-|1|*|T1=20000 T2=402 Tind=40
@@ -1706,21 +1677,16 @@ com.microsoft:GreedySearch|16-|1|*|T=2
 com.microsoft:GridSample|16-|1|*|T1=2 T2=2
 com.microsoft:GroupQueryAttention|18-26|1|*|M=40 T=2
 com.microsoft:GroupQueryAttention|27-|1|*|M=40 T=2 T_CACHE=e T_KV_SCALE=2
-com.microsoft:GroupQueryAttention|20-26|1|*|M=40 T=400
 com.microsoft:GroupQueryAttention|27-|1|*|M=40 T=400 T_CACHE=40c T_KV_SCALE=2
 com.microsoft:HyperConnectionPostMix|31-|1|*|M=10402 T=10000
 com.microsoft:HyperConnectionPostMix|31-|1|*|M=10402 T=2
-com.microsoft:HyperConnectionPostMix|31-|1|*|M=10402 T=400
 com.microsoft:HyperConnectionPreMix|31-|1|*|M=10402 T=10000
 com.microsoft:HyperConnectionPreMix|31-|1|*|M=10402 T=2
-com.microsoft:HyperConnectionPreMix|31-|1|*|M=10402 T=400
 com.microsoft:Inverse|16-|1|*|T=c02
 com.microsoft:LinearAttention|25-|1|*|T=2
 com.microsoft:LinearAttentionGate|32-|1|*|T=10000 TF=2
 com.microsoft:LinearAttentionGate|30-|1|*|T=2 TF=2
-com.microsoft:LinearAttentionGate|30-|1|*|T=400 TF=2
 com.microsoft:MRotaryEmbedding|29-|1|*|M=80 T=2
-com.microsoft:MRotaryEmbedding|29-|1|*|M=80 T=400
 com.microsoft:MatMulBnb4|16-|1|*|T1=2 T2=4
 com.microsoft:MatMulFpQ4|16-|1|*|T1=2 T2=4 T3=80
 com.microsoft:MatMulInteger16|16-|1|*|T1=20 T2=20 T3=40
@@ -1730,12 +1696,10 @@ com.microsoft:MatMulNBits|16-17|1|*|T1=2 T2=4
 com.microsoft:MatMulNBits|20-22|1|*|T1=2 T2=4 T3=406 T4=40
 com.microsoft:MatMulNBits|18-19 23-|1|*|T1=2 T2=4 T3=6 T4=40
 com.microsoft:MatMulNBits|23-|1|*|T1=400 T2=4 T3=404 T4=40
-com.microsoft:MatMulNBits|20-22|1|*|T1=400 T2=4 T3=406 T4=40
 com.microsoft:MaxpoolWithMask|16-|1|*|T=2
 com.microsoft:MoE|23-|1|*|T=2
 com.microsoft:MoEGroupRouter|32-|1|*|T=10000 TF=2
 com.microsoft:MoEGroupRouter|32-|1|*|T=2 TF=2
-com.microsoft:MoEGroupRouter|32-|1|*|T=400 TF=2
 com.microsoft:MultiHeadAttention|16-|1|*|T=2
 com.microsoft:MurmurHash3|16-|1|*|T1=39c2 T2=1040
 com.microsoft:NGramHashMapping|30-|1|*|M=40
@@ -1767,7 +1731,6 @@ com.microsoft:QMoE|32-|1|*|T=10000 T1=4 T2=1030000 T4=2
 com.microsoft:QMoE|32-|1|*|T=2 T1=4 T2=1020002 T4=2
 com.microsoft:QMoE|23-31|1|*|T=2 T1=4 T2=2
 com.microsoft:QMoE|32-|1|*|T=400 T1=4 T2=1020400 T4=2
-com.microsoft:QMoE|23-31|1|*|T=400 T1=4 T2=400
 com.microsoft:QuantizeLinear|17-|1|*|T1=2 T2=10
 com.microsoft:QuantizeLinear|17-|1|*|T1=2 T2=20
 com.microsoft:QuantizeLinear|19-|1|*|T1=2 T2=200000
@@ -1777,22 +1740,17 @@ com.microsoft:QuantizeLinear|16-|1|*|T1=2 T2=8
 com.microsoft:QuickGelu|16-|1|*|T=2
 com.microsoft:Range|16-|1|*|T=8e2
 com.microsoft:RotaryEmbedding|16-|1|*|M=80 T=2
-com.microsoft:RotaryEmbedding|20-|1|*|M=80 T=400
 com.microsoft:SampleOp|16-|1|*|T=2
 com.microsoft:Sampling|16-|1|*|T=2
 com.microsoft:ScaledSiLU|31-|1|*|M=10402 T=10000
 com.microsoft:ScaledSiLU|31-|1|*|M=10402 T=2
-com.microsoft:ScaledSiLU|31-|1|*|M=10402 T=400
 com.microsoft:SkipLayerNormalization|30-|1|*|T=10000
 com.microsoft:SkipLayerNormalization|16-|1|*|T=2
-com.microsoft:SkipLayerNormalization|20-|1|*|T=400
 com.microsoft:SkipLayerNormalization|16-|1|*|T=800
 com.microsoft:SkipSimplifiedLayerNormalization|30-|1|*|T=10000
 com.microsoft:SkipSimplifiedLayerNormalization|16-|1|*|T=2
-com.microsoft:SkipSimplifiedLayerNormalization|20-|1|*|T=400
 com.microsoft:SkipSimplifiedLayerNormalization|16-|1|*|T=800
 com.microsoft:SparseAttention|19-|1|*|M=40 T=2
-com.microsoft:SparseAttention|22-|1|*|M=40 T=400
 com.microsoft:SparseToDenseMatMul|16-|1|*|T=38c2/p T1=38c2
 com.microsoft:Tokenizer|16-|1|*|T=100
 com.microsoft:TransposeMatMul|16-|1|*|T=2
@@ -1801,7 +1759,6 @@ com.microsoft:UnfoldTensor|20-|1|*|T=13ffe
 com.microsoft:Unique|16-|1|*|T=2
 com.microsoft:VarlenCausalConvWithState|32-|1|*|M=40 T=10000
 com.microsoft:VarlenCausalConvWithState|32-|1|*|M=40 T=2
-com.microsoft:VarlenCausalConvWithState|32-|1|*|M=40 T=400
 com.microsoft:VarlenNGramHashMapping|31-|1|*|M=40 S=40
 com.microsoft:VarlenNGramHashMapping|31-|1|*|M=80 S=40
 com.microsoft:WhisperBeamSearch|17-|1|*|T=2

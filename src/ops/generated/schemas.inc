@@ -14,7 +14,7 @@ R"table(
 :Add|onnx 16-|14||2 2 1 1|T=13cfe|A:T B:T|C:T|
 :Affine|16-|1|a|1 1 1 1|T=c02|X:T|Y:T|alpha=1 beta=1
 :Affine|16-|10|da|1 1 1 1|T=c02|X:T|Y:T|alpha=1 beta=1
-:AffineGrid|onnx 17-|20||2 2 1 1|T1=10c02 T2=80|theta:T1 size:T2|grid:T1|align_corners=2
+:AffineGrid|onnx 17-|20|f|2 2 1 1|T1=10c02 T2=80|theta:T1 size:T2|grid:T1|align_corners=2
 :And|onnx 16-|1||2 2 1 1|T=200 T1=200|A:T B:T|C:T1|axis=2 broadcast=2
 :And|onnx 16-|7||2 2 1 1|T=200 T1=200|A:T B:T|C:T1|
 :ArgMax|onnx 16-|1||1 1 1 1|T=3cfe|data:T|reduced=80|axis=2 keepdims=2
@@ -33,9 +33,9 @@ R"table(
 :Atan|onnx 21-|22||1 1 1 1|T=10c02|input:T|output:T|
 :Atanh|onnx 16-|9||1 1 1 1|T=c02|input:T|output:T|
 :Atanh|onnx 21-|22||1 1 1 1|T=10c02|input:T|output:T|
-:Attention|onnx 23-|23||3 6 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 q_num_heads=2 qk_matmul_output_mode=2 scale=1 softcap=1 softmax_precision=2
-:Attention|onnx 24-|24||3 7 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2? nonpad_kv_seqlen=80?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 q_num_heads=2 qk_matmul_output_mode=2 scale=1 softcap=1 softmax_precision=2
-:Attention|onnx 32-|25||3 7 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2? nonpad_kv_seqlen=80?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 left_window_size=2 q_num_heads=2 qk_matmul_output_mode=2 right_window_size=2 scale=1 softcap=1 softmax_precision=2
+:Attention|onnx 23-|23|f|3 6 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 q_num_heads=2 qk_matmul_output_mode=2 scale=1 softcap=1 softmax_precision=2
+:Attention|onnx 24-|24|f|3 7 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2? nonpad_kv_seqlen=80?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 q_num_heads=2 qk_matmul_output_mode=2 scale=1 softcap=1 softmax_precision=2
+:Attention|onnx 32-|25|f|3 7 1 4|T1=10c02 T2=10c02 U=13efe|Q:T1 K:T1 V:T2 attn_mask:U? past_key:T1? past_value:T2? nonpad_kv_seqlen=80?|Y:T1 present_key:T1? present_value:T2? qk_matmul_output:T1?|is_causal=2 kv_num_heads=2 left_window_size=2 q_num_heads=2 qk_matmul_output_mode=2 right_window_size=2 scale=1 softcap=1 softmax_precision=2
 :AveragePool|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|auto_pad=3 kernel_shape=7! pads=7 strides=7
 :AveragePool|onnx 16-|7||1 1 1 1|T=c02|X:T|Y:T|auto_pad=3 count_include_pad=2 kernel_shape=7! pads=7 strides=7
 :AveragePool|onnx 16-|10||1 1 1 1|T=c02|X:T|Y:T|auto_pad=3 ceil_mode=2 count_include_pad=2 kernel_shape=7! pads=7 strides=7
@@ -48,8 +48,8 @@ R"table(
 :BatchNormalization|onnx 16-|9||5 5 1 5|T=c02|X:T scale:T B:T mean:T var:T|Y:T mean:T? var:T? saved_mean:T? saved_var:T?|epsilon=1 momentum=1
 :BatchNormalization|onnx 16-|14||5 5 1 3|T=10c02 U=10c02|X:T scale:T B:T input_mean:U input_var:U|Y:T running_mean:U? running_var:U?|epsilon=1 momentum=1 training_mode=2
 :BatchNormalization|onnx 16-|15||5 5 1 3|T=10c02 T1=10c02 T2=10c02|X:T scale:T1 B:T1 input_mean:T2 input_var:T2|Y:T running_mean:T2? running_var:T2?|epsilon=1 momentum=1 training_mode=2
-:Bernoulli|onnx 16-|15||1 1 1 1|T1=c02 T2=13efe|input:T1|output:T2|dtype=2 seed=1
-:Bernoulli|onnx 21-|22||1 1 1 1|T1=10c02 T2=13efe|input:T1|output:T2|dtype=2 seed=1
+:Bernoulli|onnx 16-|15|f|1 1 1 1|T1=c02 T2=13efe|input:T1|output:T2|dtype=2 seed=1
+:Bernoulli|onnx 21-|22|f|1 1 1 1|T1=10c02 T2=13efe|input:T1|output:T2|dtype=2 seed=1
 :BitCast|onnx 25-|26||1 1 1 1|T1=7fffefe T2=7fffefe|input:T1|output:T2|to=2!
 :BitShift|onnx 16-|11||2 2 1 1|T=3014|X:T Y:T|Z:T|direction=3!
 :BitShift|onnx 32-|28||2 2 1 1|T=30fc|X:T Y:T|Z:T|direction=3!
@@ -57,7 +57,7 @@ R"table(
 :BitwiseNot|onnx 16-|18||1 1 1 1|T=30fc|X:T|Y:T|
 :BitwiseOr|onnx 16-|18||2 2 1 1|T=30fc|A:T B:T|C:T|
 :BitwiseXor|onnx 16-|18||2 2 1 1|T=30fc|A:T B:T|C:T|
-:BlackmanWindow|onnx 16-|17||1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
+:BlackmanWindow|onnx 16-|17|f|1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
 :Cast|onnx 16-|1||1 1 1 1|T1=3efe T2=3efe|input:T1|output:T2|to=3!
 :Cast|onnx 16-|6||1 1 1 1|T1=3efe T2=3efe|input:T1|output:T2|to=2!
 :Cast|onnx 16-|9||1 1 1 1|T1=3ffe T2=3ffe|input:T1|output:T2|to=2!
@@ -68,25 +68,25 @@ R"table(
 :Cast|onnx 24-|24||1 1 1 1|T1=1ff3ffe T2=1ff3ffe|input:T1|output:T2|round_mode=3 saturate=2 to=2!
 :Cast|onnx 24-|25||1 1 1 1|T1=7ff3ffe T2=7ff3ffe|input:T1|output:T2|round_mode=3 saturate=2 to=2!
 :Cast|onnx 32-|28||1 1 1 1|T1=1fff3ffe T2=1fff3ffe|input:T1|output:T2|round_mode=3 saturate=2 to=2!
-:CastLike|onnx 16-|15||2 2 1 1|T1=13ffe T2=13ffe|input:T1 target_type:T2|output:T2|
-:CastLike|onnx 16-|19||2 2 1 1|T1=1f3ffe T2=1f3ffe|input:T1 target_type:T2|output:T2|saturate=2
-:CastLike|onnx 18-|21||2 2 1 1|T1=7f3ffe T2=7f3ffe|input:T1 target_type:T2|output:T2|saturate=2
-:CastLike|onnx 23-|23||2 2 1 1|T1=ff3ffe T2=ff3ffe|input:T1 target_type:T2|output:T2|saturate=2
-:CastLike|onnx 24-|24||2 2 1 1|T1=1ff3ffe T2=1ff3ffe|input:T1 target_type:T2|output:T2|round_mode=3 saturate=2
-:CastLike|onnx 24-|25||2 2 1 1|T1=7ff3ffe T2=7ff3ffe|input:T1 target_type:T2|output:T2|round_mode=3 saturate=2
-:CausalConvWithState|onnx 28-|27||2 4 2 2|T=10402|input:T weight:T bias:T? past_state:T?|output:T present_state:T|activation=3
-:CausalConvWithState|onnx|29||2 4 2 2|T=10402|input:T weight:T bias:T? past_state:T?|output:T present_state:T|activation=3 dilation=2
+:CastLike|onnx 16-|15|f|2 2 1 1|T1=13ffe T2=13ffe|input:T1 target_type:T2|output:T2|
+:CastLike|onnx 16-|19|f|2 2 1 1|T1=1f3ffe T2=1f3ffe|input:T1 target_type:T2|output:T2|saturate=2
+:CastLike|onnx 18-|21|f|2 2 1 1|T1=7f3ffe T2=7f3ffe|input:T1 target_type:T2|output:T2|saturate=2
+:CastLike|onnx 23-|23|f|2 2 1 1|T1=ff3ffe T2=ff3ffe|input:T1 target_type:T2|output:T2|saturate=2
+:CastLike|onnx 24-|24|f|2 2 1 1|T1=1ff3ffe T2=1ff3ffe|input:T1 target_type:T2|output:T2|round_mode=3 saturate=2
+:CastLike|onnx 24-|25|f|2 2 1 1|T1=7ff3ffe T2=7ff3ffe|input:T1 target_type:T2|output:T2|round_mode=3 saturate=2
+:CausalConvWithState|onnx 28-|27|f|2 4 2 2|T=10402|input:T weight:T bias:T? past_state:T?|output:T present_state:T|activation=3
+:CausalConvWithState|onnx|29|f|2 4 2 2|T=10402|input:T weight:T bias:T? past_state:T?|output:T present_state:T|activation=3 dilation=2
 :Ceil|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|consumed_inputs=7
 :Ceil|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|
 :Ceil|onnx 16-|13||1 1 1 1|T=10c02|X:T|Y:T|
-:Celu|onnx 16-|12||1 1 1 1|T=2|X:T|Y:T|alpha=1
-:Celu|onnx 32-|28||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
-:CenterCropPad|onnx 16-|18||2 2 1 1|T=1fffe Tind=c0|input_data:T shape:Tind|output_data:T|axes=7
+:Celu|onnx 16-|12|f|1 1 1 1|T=2|X:T|Y:T|alpha=1
+:Celu|onnx 32-|28|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+:CenterCropPad|onnx 16-|18|f|2 2 1 1|T=1fffe Tind=c0|input_data:T shape:Tind|output_data:T|axes=7
 :Clip|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|consumed_inputs=7 max=1 min=1
 :Clip|onnx 16-|6||1 1 1 1|T=c02|input:T|output:T|max=1 min=1
 :Clip|onnx 16-|11||1 3 1 1|T=c02|input:T min:T? max:T?|output:T|
 :Clip|onnx 16-|12||1 3 1 1|T=3cfe|input:T min:T? max:T?|output:T|
-:Clip|onnx 16-|13||1 3 1 1|T=13cfe|input:T min:T? max:T?|output:T|
+:Clip|onnx 16-|13|f|1 3 1 1|T=13cfe|input:T min:T? max:T?|output:T|
 :Col2Im|onnx 16-|18||3 3 1 1|T=1fffe|input:T image_shape=80 block_shape=80|output:T|dilations=7 pads=7 strides=7
 :Compress|onnx 16-|9||2 2 1 1|T=fffe T1=200|input:T condition:T1|output:T|axis=2
 :Compress|onnx 16-|11||2 2 1 1|T=fffe T1=200|input:T condition:T1|output:T|axis=2
@@ -135,7 +135,7 @@ R"table(
 :DepthToSpace|onnx 16-|1||1 1 1 1|T=fffe|input:T|output:T|blocksize=2!
 :DepthToSpace|onnx 16-|11||1 1 1 1|T=fffe|input:T|output:T|blocksize=2! mode=3
 :DepthToSpace|onnx 16-|13||1 1 1 1|T=1fffe|input:T|output:T|blocksize=2! mode=3
-:DepthToSpace|onnx 32-|28||1 1 1 1|T=1fffe|input:T|output:T|blocksize=2! mode=3
+:DepthToSpace|onnx 32-|28|f|1 1 1 1|T=1fffe|input:T|output:T|blocksize=2! mode=3
 :DequantizeLinear|onnx 16-|10||2 3 1 1|T=4c|x:T x_scale=2 x_zero_point:T?|y=2|
 :DequantizeLinear|onnx 16-|13||2 3 1 1|T=4c|x:T x_scale=2 x_zero_point:T?|y=2|axis=2
 :DequantizeLinear|onnx 16-|19||2 3 1 1|T1=1e004c T2=10402|x:T1 x_scale:T2 x_zero_point:T1?|y:T2|axis=2
@@ -160,15 +160,15 @@ R"table(
 :Dropout|onnx 16-|12||1 3 1 2|T=c02 T1=c02 T2=200|data:T ratio:T1? training_mode:T2?|output:T mask:T2?|seed=2
 :Dropout|onnx 16-|13||1 3 1 2|T=10c02 T1=c02 T2=200|data:T ratio:T1? training_mode:T2?|output:T mask:T2?|seed=2
 :Dropout|onnx 21-|22||1 3 1 2|T=1f0c02 T1=1f0c02 T2=200|data:T ratio:T1? training_mode:T2?|output:T mask:T2?|seed=2
-:DynamicQuantizeLinear|onnx 16-|11||1 1 3 3|T1=2 T2=4|x:T1|y:T2 y_scale=2 y_zero_point:T2|
+:DynamicQuantizeLinear|onnx 16-|11|f|1 1 3 3|T1=2 T2=4|x:T1|y:T2 y_scale=2 y_zero_point:T2|
 :DynamicSlice|16-|1|a|3 4 1 1|T=fffe Tind=c0|data:T starts:Tind ends:Tind axes:Tind?|output:T|
 :DynamicSlice|16-|10|da|3 4 1 1|T=fffe Tind=c0|data:T starts:Tind ends:Tind axes:Tind?|output:T|
 :EfficientNMS_TRT|16-|1||2 3 4 4|T=402|boxes:T scores:T anchors:T?|num_detections=40 detection_boxes:T detection_scores:T detection_classes=40|background_class=2! box_coding=2! iou_threshold=1! max_output_boxes=2! plugin_version=3! score_activation=2! score_threshold=1!
 :Einsum|onnx 16-|12||1 * 1 1|T=3cfe|Inputs:T*|Output:T|equation=3!
 :Einsum|onnx 32-|28||1 * 1 1|T=13cfe|Inputs:T*|Output:T|equation=3!
 :Elu|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|alpha=1 consumed_inputs=7
-:Elu|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|alpha=1
-:Elu|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+:Elu|onnx 16-|6|f|1 1 1 1|T=c02|X:T|Y:T|alpha=1
+:Elu|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
 :Equal|onnx 16-|1||2 2 1 1|T=2c0 T1=200|A:T B:T|C:T1|axis=2 broadcast=2
 :Equal|onnx 16-|7||2 2 1 1|T=2c0 T1=200|A:T B:T|C:T1|
 :Equal|onnx 16-|11||2 2 1 1|T=3efe T1=200|A:T B:T|C:T1|
@@ -212,15 +212,15 @@ R"table(
 :GatherND|onnx 16-|12||2 2 1 1|T=fffe|data:T indices=80|output:T|batch_dims=2
 :GatherND|onnx 16-|13||2 2 1 1|T=1fffe|data:T indices=80|output:T|batch_dims=2
 :GatherND|onnx|29||2 2 1 1|T=1fffe Tind=c0|data:T indices:Tind|output:T|batch_dims=2
-:GeGLU|onnx|29||2 2 1 1|T=10c02|A:T B:T|Y:T|approximate=3
-:Gelu|onnx 17-|20||1 1 1 1|T=10c02|X:T|Y:T|approximate=3
+:GeGLU|onnx|29|f|2 2 1 1|T=10c02|A:T B:T|Y:T|approximate=3
+:Gelu|onnx 17-|20|f|1 1 1 1|T=10c02|X:T|Y:T|approximate=3
 :Gemm|onnx 16-|1||3 3 1 1|T=c02|A:T B:T C:T|Y:T|alpha=1 beta=1 broadcast=2 transA=2 transB=2
 :Gemm|onnx 16-|6||3 3 1 1|T=c02|A:T B:T C:T|Y:T|alpha=1 beta=1 broadcast=2 transA=2 transB=2
 :Gemm|onnx 16-|7||3 3 1 1|T=c02|A:T B:T C:T|Y:T|alpha=1 beta=1 transA=2 transB=2
 :Gemm|onnx 16-|9||3 3 1 1|T=3cc2|A:T B:T C:T|Y:T|alpha=1 beta=1 transA=2 transB=2
 :Gemm|onnx 16-|11||2 3 1 1|T=3cc2|A:T B:T C:T?|Y:T|alpha=1 beta=1 transA=2 transB=2
 :Gemm|onnx 16-|13||2 3 1 1|T=13cc2|A:T B:T C:T?|Y:T|alpha=1 beta=1 transA=2 transB=2
-:Gemm|onnx|29||2 3 1 1|T=13cc2|A:T B:T C:T?|Y:T|alpha=1 beta=1 transA=2 transB=2
+:Gemm|onnx|29|f|2 3 1 1|T=13cc2|A:T B:T C:T?|Y:T|alpha=1 beta=1 transA=2 transB=2
 :GivenTensorFill|16-|1|a|0 1 1 1|T=c02|shape:T?|X:T|extra_shape=7 input_as_shape=2 shape=7 values=6
 :GivenTensorFill|16-|10|da|0 1 1 1|T=c02|shape:T?|X:T|extra_shape=7 input_as_shape=2 shape=7 values=6
 :GlobalAveragePool|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|
@@ -236,23 +236,23 @@ R"table(
 :Greater|onnx 16-|7||2 2 1 1|T=c02 T1=200|A:T B:T|C:T1|
 :Greater|onnx 16-|9||2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
 :Greater|onnx 16-|13||2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
-:GreaterOrEqual|onnx 16-|12||2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
-:GreaterOrEqual|onnx 16-|16||2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
+:GreaterOrEqual|onnx 16-|12|f|2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
+:GreaterOrEqual|onnx 16-|16|f|2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
 :GridSample|onnx 16-|16||2 2 1 1|T1=fffe T2=c02|X:T1 grid:T2|Y:T1|align_corners=2 mode=3 padding_mode=3
 :GridSample|onnx 17-|20||2 2 1 1|T1=fffe T2=c02|X:T1 grid:T2|Y:T1|align_corners=2 mode=3 padding_mode=3
 :GridSample|onnx 21-|22||2 2 1 1|T1=1fffe T2=10c02|X:T1 grid:T2|Y:T1|align_corners=2 mode=3 padding_mode=3
-:GroupNormalization|16-|18||3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2!
-:GroupNormalization|onnx|18|d|3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2!
-:GroupNormalization|onnx 18-|21||3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2! stash_type=2
-:GroupedMatMul|onnx|29||3 4 1 1|T=10c02 Tind=c0|input:T weights:T group_indices:Tind bias:T?|output:T|transB=2
-:HammingWindow|onnx 16-|17||1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
-:HammingWindow|onnx|29||1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|alpha=1 beta=1 output_datatype=2 periodic=2
-:HannWindow|onnx 16-|17||1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
+:GroupNormalization|onnx|18|df|3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2!
+:GroupNormalization|16-|18|f|3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2!
+:GroupNormalization|onnx 18-|21|f|3 3 1 1|T=10c02|X:T scale:T bias:T|Y:T|epsilon=1 num_groups=2! stash_type=2
+:GroupedMatMul|onnx|29|f|3 4 1 1|T=10c02 Tind=c0|input:T weights:T group_indices:Tind bias:T?|output:T|transB=2
+:HammingWindow|onnx 16-|17|f|1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
+:HammingWindow|onnx|29|f|1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|alpha=1 beta=1 output_datatype=2 periodic=2
+:HannWindow|onnx 16-|17|f|1 1 1 1|T1=c0 T2=13cfe|size:T1|output:T2|output_datatype=2 periodic=2
 :HardSigmoid|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|alpha=1 beta=1 consumed_inputs=7
-:HardSigmoid|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|alpha=1 beta=1
-:HardSigmoid|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|alpha=1 beta=1
-:HardSwish|onnx 16-|14||1 1 1 1|T=c02|X:T|Y:T|
-:HardSwish|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|
+:HardSigmoid|onnx 16-|6|f|1 1 1 1|T=c02|X:T|Y:T|alpha=1 beta=1
+:HardSigmoid|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1 beta=1
+:HardSwish|onnx 16-|14|f|1 1 1 1|T=c02|X:T|Y:T|
+:HardSwish|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|
 :Hardmax|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|axis=2
 :Hardmax|onnx 16-|11||1 1 1 1|T=c02|input:T|output:T|axis=2
 :Hardmax|onnx 16-|13||1 1 1 1|T=10c02|input:T|output:T|axis=2
@@ -291,27 +291,27 @@ R"table(
 :LSTM|onnx 16-|7||3 8 0 3|T=c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T? initial_c:T? P:T?|Y:T? Y_h:T? Y_c:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2 input_forget=2
 :LSTM|onnx 16-|14||3 8 0 3|T=c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T? initial_c:T? P:T?|Y:T? Y_h:T? Y_c:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2 input_forget=2 layout=2
 :LSTM|onnx 21-|22||3 8 0 3|T=10c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T? initial_c:T? P:T?|Y:T? Y_h:T? Y_c:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2 input_forget=2 layout=2
-:LayerNormalization|16-|1|a|2 3 1 3|T=10c02 U=802 V=10c02|X:T Scale:V B:V?|Y:V Mean:U? InvStdDev:U?|axis=2 epsilon=1 stash_type=2
-:LayerNormalization|onnx 16-|17|a|2 3 1 3|T=10c02 U=10002|X:T Scale:T B:T?|Y:T Mean:U? InvStdDev:U?|axis=2 epsilon=1 stash_type=2
+:LayerNormalization|16-|1|af|2 3 1 3|T=10c02 U=802 V=10c02|X:T Scale:V B:V?|Y:V Mean:U? InvStdDev:U?|axis=2 epsilon=1 stash_type=2
+:LayerNormalization|onnx 16-|17|af|2 3 1 3|T=10c02 U=10002|X:T Scale:T B:T?|Y:T Mean:U? InvStdDev:U?|axis=2 epsilon=1 stash_type=2
 :LeakyRelu|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|alpha=1 consumed_inputs=7
 :LeakyRelu|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|alpha=1
-:LeakyRelu|onnx 16-|16||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+:LeakyRelu|onnx 16-|16|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
 :Less|onnx 16-|1||2 2 1 1|T=c02 T1=200|A:T B:T|C:T1|axis=2 broadcast=2
 :Less|onnx 16-|7||2 2 1 1|T=c02 T1=200|A:T B:T|C:T1|
 :Less|onnx 16-|9||2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
 :Less|onnx 16-|13||2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
-:LessOrEqual|onnx 16-|12||2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
-:LessOrEqual|onnx 16-|16||2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
-:LinearAttention|onnx 28-|27||3 6 2 2|T=10402 S=10402|query:T key:T value:T past_state:S? decay:T? beta:T?|output:T present_state:S|chunk_size=2 kv_num_heads=2! q_num_heads=2! scale=1 update_rule=3
-:LinearAttention|onnx|29||3 6 2 3|T=10402 S=10402|query:T key:T value:T past_state:S? decay:T? beta:T?|output:T present_state:S states:S?|chunk_size=2 kv_num_heads=2! q_num_heads=2! scale=1 update_rule=3 v_num_heads=2
+:LessOrEqual|onnx 16-|12|f|2 2 1 1|T=3cfe T1=200|A:T B:T|C:T1|
+:LessOrEqual|onnx 16-|16|f|2 2 1 1|T=13cfe T1=200|A:T B:T|C:T1|
+:LinearAttention|onnx 28-|27|f|3 6 2 2|T=10402 S=10402|query:T key:T value:T past_state:S? decay:T? beta:T?|output:T present_state:S|chunk_size=2 kv_num_heads=2! q_num_heads=2! scale=1 update_rule=3
+:LinearAttention|onnx|29|f|3 6 2 3|T=10402 S=10402|query:T key:T value:T past_state:S? decay:T? beta:T?|output:T present_state:S states:S?|chunk_size=2 kv_num_heads=2! q_num_heads=2! scale=1 update_rule=3 v_num_heads=2
 :Log|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|consumed_inputs=7
 :Log|onnx 16-|6||1 1 1 1|T=c02|input:T|output:T|
 :Log|onnx 16-|13||1 1 1 1|T=10c02|input:T|output:T|
 :Log1p|onnx|29||1 1 1 1|T=10c02|input:T|output:T|
-:LogCumSumExp|onnx|29||1 1 1 1|T=10c02|X:T|Y:T|axis=2
+:LogCumSumExp|onnx|29|f|1 1 1 1|T=10c02|X:T|Y:T|axis=2
 :LogSoftmax|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|axis=2
 :LogSoftmax|onnx 16-|11||1 1 1 1|T=c02|input:T|output:T|axis=2
-:LogSoftmax|onnx 16-|13||1 1 1 1|T=10c02|input:T|output:T|axis=2
+:LogSoftmax|onnx 16-|13|f|1 1 1 1|T=10c02|input:T|output:T|axis=2
 :Loop|onnx 16-|1||3 * 1 *|V=fffe I=80 B=200|M:I? cond:B? v_initial:V*+|v_final_and_scan_outputs:V*+|body=5!
 :Loop|onnx 16-|11||2 * 1 *|V=fffe I=80 B=200|M:I? cond:B? v_initial:V*+|v_final_and_scan_outputs:V*+|body=5!
 :Loop|onnx 16-|13||2 * 1 *|V=fffe/t/s I=80 B=200|M:I? cond:B? v_initial:V*+|v_final_and_scan_outputs:V*+|body=5!
@@ -353,9 +353,9 @@ R"table(
 :Mean|onnx 16-|8||1 * 1 1|T=c02|data_0:T*|mean:T|
 :Mean|onnx 16-|13||1 * 1 1|T=10c02|data_0:T*|mean:T|
 :MeanVarianceNormalization|16-|1||1 1 1 1|T=c02|input:T|output:T|across_channels=2 normalize_variance=2
-:MeanVarianceNormalization|onnx 16-|9||1 1 1 1|T=c02|X:T|Y:T|axes=7
-:MeanVarianceNormalization|onnx 16-|13||1 1 1 1|T=10c02|X:T|Y:T|axes=7
-:MeanVarianceNormalization|onnx|29||1 1 1 1|T=10c02|X:T|Y:T|axes=7 epsilon=1
+:MeanVarianceNormalization|onnx 16-|9|f|1 1 1 1|T=c02|X:T|Y:T|axes=7
+:MeanVarianceNormalization|onnx 16-|13|f|1 1 1 1|T=10c02|X:T|Y:T|axes=7
+:MeanVarianceNormalization|onnx|29|f|1 1 1 1|T=10c02|X:T|Y:T|axes=7 epsilon=1
 :MelWeightMatrix|onnx 16-|17||5 5 1 1|T1=c0 T2=10c02 T3=13cfe|num_mel_bins:T1 dft_length:T1 sample_rate:T1 lower_edge_hertz:T2 upper_edge_hertz:T2|output:T3|output_datatype=2
 :MemcpyFromHost|16-|1||1 1 1 1|T=1ffefe/t/s|X:T|Y:T|
 :MemcpyToHost|16-|1||1 1 1 1|T=1ffefe/t/s|X:T|Y:T|
@@ -364,8 +364,8 @@ R"table(
 :Min|onnx 16-|8||1 * 1 1|T=c02|data_0:T*|min:T|
 :Min|onnx 16-|12||1 * 1 1|T=3cfe|data_0:T*|min:T|
 :Min|onnx 16-|13||1 * 1 1|T=13cfe|data_0:T*|min:T|
-:Mish|onnx 16-|18||1 1 1 1|T=c02|X:T|Y:T|
-:Mish|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|
+:Mish|onnx 16-|18|f|1 1 1 1|T=c02|X:T|Y:T|
+:Mish|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|
 :Mod|onnx 16-|10||2 2 1 1|T=3cfe|A:T B:T|C:T|fmod=2
 :Mod|onnx 16-|13||2 2 1 1|T=13cfe|A:T B:T|C:T|fmod=2
 :Mod|onnx 32-|28||2 2 1 1|T=13cfe|A:T B:T|C:T|fmod=2
@@ -380,9 +380,9 @@ R"table(
 :Neg|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|consumed_inputs=7
 :Neg|onnx 16-|6||1 1 1 1|T=cea|X:T|Y:T|
 :Neg|onnx 16-|13||1 1 1 1|T=10cea|X:T|Y:T|
-:NegativeLogLikelihoodLoss|onnx 16-|12||2 3 1 1|T=c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
-:NegativeLogLikelihoodLoss|onnx 16-|13||2 3 1 1|T=c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
-:NegativeLogLikelihoodLoss|onnx 21-|22||2 3 1 1|T=10c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
+:NegativeLogLikelihoodLoss|onnx 16-|12|f|2 3 1 1|T=c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
+:NegativeLogLikelihoodLoss|onnx 16-|13|f|2 3 1 1|T=c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
+:NegativeLogLikelihoodLoss|onnx 21-|22|f|2 3 1 1|T=10c02 Tind=c0|input:T target:Tind weight:T?|loss:T|ignore_index=2 reduction=3
 :NonMaxSuppression|onnx 16-|10||2 5 1 1||boxes=2 scores=2 max_output_boxes_per_class=80? iou_threshold=2? score_threshold=2?|selected_indices=80|center_point_box=2
 :NonMaxSuppression|onnx 16-|11||2 5 1 1||boxes=2 scores=2 max_output_boxes_per_class=80? iou_threshold=2? score_threshold=2?|selected_indices=80|center_point_box=2
 :NonZero|onnx 16-|9||1 1 1 1|T=fffe|X:T|Y=80|
@@ -405,8 +405,8 @@ R"table(
 :PRelu|onnx 16-|6||2 2 1 1|T=c02|X:T slope:T|Y:T|
 :PRelu|onnx 16-|7||2 2 1 1|T=c02|X:T slope:T|Y:T|
 :PRelu|onnx 16-|9||2 2 1 1|T=3cc2|X:T slope:T|Y:T|
-:PRelu|onnx 16-|16||2 2 1 1|T=13cc2|X:T slope:T|Y:T|
-:Pack|onnx|29||1 1 1 1|T=4 TStorage=1004|X:T|Y:TStorage|axis=2 bits=2 group_size=2 output_type=2 radix=2
+:PRelu|onnx 16-|16|f|2 2 1 1|T=13cc2|X:T slope:T|Y:T|
+:Pack|onnx|29|f|1 1 1 1|T=4 TStorage=1004|X:T|Y:TStorage|axis=2 bits=2 group_size=2 output_type=2 radix=2
 :Pad|onnx 16-|1||1 1 1 1|T=c02|data:T|output:T|mode=3 paddings=7! value=1
 :Pad|onnx 16-|2||1 1 1 1|T=c02|data:T|output:T|mode=3 pads=7! value=1
 :Pad|onnx 16-|11||2 3 1 1|T=3cfe|data:T pads=80 constant_value:T?|output:T|mode=3
@@ -436,7 +436,7 @@ R"table(
 :QuantizeLinear|onnx 24-|24||2 3 1 1|T1=10442 T2=1010442 T3=fe003c|x:T1 y_scale:T2 y_zero_point:T3?|y:T3|axis=2 block_size=2 output_dtype=2 precision=2 saturate=2
 :QuantizeLinear|onnx 24-|25||2 3 1 1|T1=10442 T2=1010442 T3=6fe003c|x:T1 y_scale:T2 y_zero_point:T3?|y:T3|axis=2 block_size=2 output_dtype=2 precision=2 saturate=2
 :QuantizeLinear|onnx 32-|28||2 3 1 1|T1=10442 T2=1010442 T3=1efe003c|x:T1 y_scale:T2 y_zero_point:T3?|y:T3|axis=2 block_size=2 output_dtype=2 precision=2 saturate=2
-:RMSNormalization|onnx 23-|23||2 2 1 1|T=10c02 V=10c02|X:T scale:V|Y:V|axis=2 epsilon=1 stash_type=2
+:RMSNormalization|onnx 23-|23|f|2 2 1 1|T=10c02 V=10c02|X:T scale:V|Y:V|axis=2 epsilon=1 stash_type=2
 :RNN|onnx 16-|1||3 6 0 2|T=c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T?|Y:T? Y_h:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2 output_sequence=2
 :RNN|onnx 16-|7||3 6 0 2|T=c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T?|Y:T? Y_h:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2
 :RNN|onnx 16-|14||3 6 0 2|T=c02 T1=40|X:T W:T R:T B:T? sequence_lens:T1? initial_h:T?|Y:T? Y_h:T?|activation_alpha=6 activation_beta=6 activations=8 clip=1 direction=3 hidden_size=2 layout=2
@@ -449,29 +449,29 @@ R"table(
 :RandomUniform|onnx 21-|22||0 0 1 1|T=10c02||output:T|dtype=2 high=1 low=1 seed=1 shape=7!
 :RandomUniformLike|onnx 16-|1||1 1 1 1|T1=fffe T2=c02|input:T1|output:T2|dtype=2 high=1 low=1 seed=1
 :RandomUniformLike|onnx 21-|22||1 1 1 1|T1=1fffe T2=10c02|input:T1|output:T2|dtype=2 high=1 low=1 seed=1
-:Range|onnx 16-|11||3 3 1 1|T=8e2|start:T limit:T delta:T|output:T|
-:Range|onnx 28-|27||3 3 1 1|T=10ce2|start:T limit:T delta:T|output:T|stash_type=2
+:Range|onnx 16-|11|f|3 3 1 1|T=8e2|start:T limit:T delta:T|output:T|
+:Range|onnx 28-|27|f|3 3 1 1|T=10ce2|start:T limit:T delta:T|output:T|stash_type=2
 :Reciprocal|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|consumed_inputs=7
 :Reciprocal|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|
 :Reciprocal|onnx 16-|13||1 1 1 1|T=10c02|X:T|Y:T|
 :ReduceL1|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceL1|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceL1|onnx 16-|13||1 1 1 1|T=13cc2|data:T|reduced:T|axes=7 keepdims=2
-:ReduceL1|onnx 16-|18||1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceL1|onnx 16-|18|f|1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
 :ReduceL2|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceL2|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceL2|onnx 16-|13||1 1 1 1|T=13cc2|data:T|reduced:T|axes=7 keepdims=2
-:ReduceL2|onnx 16-|18||1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceL2|onnx 16-|18|f|1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
 :ReduceLogSum|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceLogSum|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceLogSum|onnx 16-|13||1 1 1 1|T=13cc2|data:T|reduced:T|axes=7 keepdims=2
-:ReduceLogSum|onnx 16-|18||1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
-:ReduceLogSum|onnx 32-|28||1 2 1 1|T=10c02|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceLogSum|onnx 16-|18|f|1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceLogSum|onnx 32-|28|f|1 2 1 1|T=10c02|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
 :ReduceLogSumExp|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceLogSumExp|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceLogSumExp|onnx 16-|13||1 1 1 1|T=13cc2|data:T|reduced:T|axes=7 keepdims=2
-:ReduceLogSumExp|onnx 16-|18||1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
-:ReduceLogSumExp|onnx 32-|28||1 2 1 1|T=10c02|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceLogSumExp|onnx 16-|18|f|1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceLogSumExp|onnx 32-|28|f|1 2 1 1|T=10c02|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
 :ReduceMax|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceMax|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceMax|onnx 16-|12||1 1 1 1|T=3cce|data:T|reduced:T|axes=7 keepdims=2
@@ -498,12 +498,12 @@ R"table(
 :ReduceSumSquare|onnx 16-|1||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceSumSquare|onnx 16-|11||1 1 1 1|T=3cc2|data:T|reduced:T|axes=7 keepdims=2
 :ReduceSumSquare|onnx 16-|13||1 1 1 1|T=13cc2|data:T|reduced:T|axes=7 keepdims=2
-:ReduceSumSquare|onnx 16-|18||1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
+:ReduceSumSquare|onnx 16-|18|f|1 2 1 1|T=13cc2|data:T axes=80?|reduced:T|keepdims=2 noop_with_empty_axes=2
 :RegexFullMatch|onnx 17-|20||1 1 1 1|T1=100 T2=200|X:T1|Y:T2|pattern=3
 :Relu|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|consumed_inputs=7
 :Relu|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|
 :Relu|onnx 16-|13||1 1 1 1|T=10c02|X:T|Y:T|
-:Relu|onnx 16-|14||1 1 1 1|T=10cea|X:T|Y:T|
+:Relu|onnx 16-|14|f|1 1 1 1|T=10cea|X:T|Y:T|
 :Reshape|onnx 16-|1||1 1 1 1|T=c02|data:T|reshaped:T|consumed_inputs=7 shape=7
 :Reshape|onnx 16-|5||2 2 1 1|T=fffe|data:T shape=80|reshaped:T|
 :Reshape|onnx 16-|13||2 2 1 1|T=1fffe|data:T shape=80|reshaped:T|
@@ -523,7 +523,7 @@ R"table(
 :RoiAlign|onnx 16-|10||3 3 1 1|T1=c02 T2=80|X:T1 rois:T1 batch_indices:T2|Y:T1|mode=3 output_height=2 output_width=2 sampling_ratio=2 spatial_scale=1
 :RoiAlign|onnx 16-|16||3 3 1 1|T1=c02 T2=80|X:T1 rois:T1 batch_indices:T2|Y:T1|coordinate_transformation_mode=3 mode=3 output_height=2 output_width=2 sampling_ratio=2 spatial_scale=1
 :RoiAlign|onnx 21-|22||3 3 1 1|T1=10c02 T2=80|X:T1 rois:T1 batch_indices:T2|Y:T1|coordinate_transformation_mode=3 mode=3 output_height=2 output_width=2 sampling_ratio=2 spatial_scale=1
-:RotaryEmbedding|onnx 23-|23||3 4 1 1|T=10402 M=80|X:T cos_cache:T sin_cache:T position_ids:M?|Y:T|interleaved=2 num_heads=2 rotary_embedding_dim=2
+:RotaryEmbedding|onnx 23-|23|f|3 4 1 1|T=10402 M=80|X:T cos_cache:T sin_cache:T position_ids:M?|Y:T|interleaved=2 num_heads=2 rotary_embedding_dim=2
 :Round|onnx 16-|11||1 1 1 1|T=c02|X:T|Y:T|
 :Round|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|
 :STFT|onnx 16-|17||2 4 1 1|T1=10c02 T2=c0|signal:T1 frame_step:T2 window:T1? frame_length:T2?|output:T1|onesided=2
@@ -553,15 +553,15 @@ R"table(
 :ScatterND|onnx 16-|18||3 3 1 1|T=1fffe|data:T indices=80 updates:T|output:T|reduction=3
 :ScatterND|onnx|29||3 3 1 1|T=1fffe Tind=c0|data:T indices:Tind updates:T|output:T|reduction=3
 :Selu|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|alpha=1 consumed_inputs=7 gamma=1
-:Selu|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|alpha=1 gamma=1
-:Selu|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|alpha=1 gamma=1
+:Selu|onnx 16-|6|f|1 1 1 1|T=c02|X:T|Y:T|alpha=1 gamma=1
+:Selu|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1 gamma=1
 :SequenceAt|onnx 16-|11||2 2 1 1|S=fffe/s T=fffe I=c0|input_sequence:S position:I|tensor:T|
 :SequenceConstruct|onnx 16-|11||1 * 1 1|T=fffe S=fffe/s|inputs:T*|output_sequence:S|
 :SequenceEmpty|onnx 16-|11||0 0 1 1|S=fffe/s||output:S|dtype=2
 :SequenceErase|onnx 16-|11||1 2 1 1|S=fffe/s I=c0|input_sequence:S position:I?|output_sequence:S|
 :SequenceInsert|onnx 16-|11||2 3 1 1|T=fffe S=fffe/s I=c0|input_sequence:S tensor:T position:I?|output_sequence:S|
 :SequenceLength|onnx 16-|11||1 1 1 1|S=fffe/s I=80|input_sequence:S|length:I|
-:SequenceMap|onnx 16-|17||1 * 1 *|S=fffe/s V=fffe/t/s|input_sequence:S additional_inputs:V*+|out_sequence:S*+|body=5!
+:SequenceMap|onnx 16-|17|f|1 * 1 *|S=fffe/s V=fffe/t/s|input_sequence:S additional_inputs:V*+|out_sequence:S*+|body=5!
 :Shape|onnx 16-|1||1 1 1 1|T=fffe T1=80|data:T|shape:T1|
 :Shape|onnx 16-|13||1 1 1 1|T=1fffe T1=80|data:T|shape:T1|
 :Shape|onnx 16-|15||1 1 1 1|T=1fffe T1=80|data:T|shape:T1|end=2 start=2
@@ -570,7 +570,7 @@ R"table(
 :Shape|onnx 23-|23||1 1 1 1|T=fffffe T1=80|data:T|shape:T1|end=2 start=2
 :Shape|onnx 24-|24||1 1 1 1|T=1fffffe T1=80|data:T|shape:T1|end=2 start=2
 :Shape|onnx 24-|25||1 1 1 1|T=7fffffe T1=80|data:T|shape:T1|end=2 start=2
-:Shrink|onnx 16-|9||1 1 1 1|T=3cfe|input:T|output:T|bias=1 lambd=1
+:Shrink|onnx 16-|9|f|1 1 1 1|T=3cfe|input:T|output:T|bias=1 lambd=1
 :Sigmoid|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|consumed_inputs=7
 :Sigmoid|onnx 16-|6||1 1 1 1|T=c02|X:T|Y:T|
 :Sigmoid|onnx 16-|13||1 1 1 1|T=10c02|X:T|Y:T|
@@ -594,16 +594,16 @@ R"table(
 :Slice|onnx 16-|13||3 5 1 1|T=1fffe Tind=c0|data:T starts:Tind ends:Tind axes:Tind? steps:Tind?|output:T|
 :Softmax|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|axis=2
 :Softmax|onnx 16-|11||1 1 1 1|T=c02|input:T|output:T|axis=2
-:Softmax|onnx 16-|13||1 1 1 1|T=10c02|input:T|output:T|axis=2
-:SoftmaxCrossEntropyLoss|onnx 16-|12||2 3 1 2|T=c02 Tind=c0|scores:T labels:Tind weights:T?|output:T log_prob:T?|ignore_index=2 reduction=3
-:SoftmaxCrossEntropyLoss|onnx 16-|13||2 3 1 2|T=10c02 Tind=c0|scores:T labels:Tind weights:T?|output:T log_prob:T?|ignore_index=2 reduction=3
-:Softplus|onnx 16-|1||1 1 1 1|T=c02|X:T|Y:T|
-:Softplus|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|
-:Softsign|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|
-:Softsign|onnx 21-|22||1 1 1 1|T=10c02|input:T|output:T|
+:Softmax|onnx 16-|13|f|1 1 1 1|T=10c02|input:T|output:T|axis=2
+:SoftmaxCrossEntropyLoss|onnx 16-|12|f|2 3 1 2|T=c02 Tind=c0|scores:T labels:Tind weights:T?|output:T log_prob:T?|ignore_index=2 reduction=3
+:SoftmaxCrossEntropyLoss|onnx 16-|13|f|2 3 1 2|T=10c02 Tind=c0|scores:T labels:Tind weights:T?|output:T log_prob:T?|ignore_index=2 reduction=3
+:Softplus|onnx 16-|1|f|1 1 1 1|T=c02|X:T|Y:T|
+:Softplus|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|
+:Softsign|onnx 16-|1|f|1 1 1 1|T=c02|input:T|output:T|
+:Softsign|onnx 21-|22|f|1 1 1 1|T=10c02|input:T|output:T|
 :SpaceToDepth|onnx 16-|1||1 1 1 1|T=fffe|input:T|output:T|blocksize=2!
 :SpaceToDepth|onnx 16-|13||1 1 1 1|T=1fffe|input:T|output:T|blocksize=2!
-:SpaceToDepth|onnx 32-|28||1 1 1 1|T=1fffe|input:T|output:T|blocksize=2! mode=3
+:SpaceToDepth|onnx 32-|28|f|1 1 1 1|T=1fffe|input:T|output:T|blocksize=2! mode=3
 :Split|onnx 16-|1||1 2 1 *|T=c02|input:T split:T?|outputs...:T*|axis=2 split=7
 :Split|onnx 16-|2||1 1 1 *|T=fffe|input:T|outputs:T*|axis=2 split=7
 :Split|onnx 16-|11||1 1 1 *|T=fffe|input:T|outputs:T*|axis=2 split=7
@@ -633,8 +633,8 @@ R"table(
 :Sum|onnx 16-|6||1 * 1 1|T=c02|data_0:T*|sum:T|
 :Sum|onnx 16-|8||1 * 1 1|T=c02|data_0:T*|sum:T|
 :Sum|onnx 16-|13||1 * 1 1|T=10c02|data_0:T*|sum:T|
-:SwiGLU|onnx 32-|28||2 2 1 1|T=10c02|A:T B:T|Y:T|alpha=1
-:Swish|onnx 24-|24||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+:SwiGLU|onnx 32-|28|f|2 2 1 1|T=10c02|A:T B:T|Y:T|alpha=1
+:Swish|onnx 24-|24|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
 :Tan|onnx 16-|7||1 1 1 1|T=c02|input:T|output:T|
 :Tan|onnx 21-|22||1 1 1 1|T=10c02|input:T|output:T|
 :Tanh|onnx 16-|1||1 1 1 1|T=c02|input:T|output:T|consumed_inputs=7
@@ -643,8 +643,8 @@ R"table(
 :TensorScatter|onnx 24-|24||2 3 1 1|T=1fffffe|past_cache:T update:T write_indices=80?|present_cache:T|axis=2 mode=3
 :TfIdfVectorizer|onnx 16-|9||1 1 1 1|T=1c0 T1=2|X:T|Y:T1|max_gram_length=2! max_skip_count=2! min_gram_length=2! mode=3! ngram_counts=7! ngram_indexes=7! pool_int64s=7 pool_strings=8 weights=6
 :ThresholdedRelu|16-|1||1 1 1 1|T=c02|X:T|Y:T|alpha=1
-:ThresholdedRelu|onnx 16-|10||1 1 1 1|T=c02|X:T|Y:T|alpha=1
-:ThresholdedRelu|onnx 21-|22||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+:ThresholdedRelu|onnx 16-|10|f|1 1 1 1|T=c02|X:T|Y:T|alpha=1
+:ThresholdedRelu|onnx 21-|22|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
 :Tile|onnx 16-|1||3 3 1 1|T=c02 T1=80|input:T tiles:T axis:T|output:T|
 :Tile|onnx 16-|6||2 2 1 1|T=fffe T1=80|input:T repeats:T1|output:T|
 :Tile|onnx 16-|13||2 2 1 1|T=1fffe T1=80|input:T repeats:T1|output:T|
@@ -661,7 +661,7 @@ R"table(
 :Trilu|onnx 16-|14||1 2 1 1|T=1fffe|input:T k=80?|output:T|upper=2
 :Unique|onnx 16-|11||1 1 1 4|T=fffe|X:T|Y:T indices=80? inverse_indices=80? counts=80?|axis=2 sorted=2
 :Unique|onnx 32-|28||1 1 1 4|T=1fffe|X:T|Y:T indices=80? inverse_indices=80? counts=80?|axis=2 sorted=2
-:Unpack|onnx|29||2 2 1 1|T=4 TStorage=1004|X:TStorage count=80|Y:T|axis=2 bits=2 group_size=2 radix=2
+:Unpack|onnx|29|f|2 2 1 1|T=4 TStorage=1004|X:TStorage count=80|Y:T|axis=2 bits=2 group_size=2 radix=2
 :Unsqueeze|onnx 16-|1||1 1 1 1|T=fffe|data:T|expanded:T|axes=7!
 :Unsqueeze|onnx 16-|11||1 1 1 1|T=fffe|data:T|expanded:T|axes=7!
 :Unsqueeze|onnx 16-|13||2 2 1 1|T=1fffe|data:T axes=80|expanded:T|
@@ -706,7 +706,7 @@ ai.onnx.preview.training:Adagrad|onnx|1||3 * 1 *|T1=802 T2=80 T3=802|R:T1 T:T2 i
 ai.onnx.preview.training:Adam|onnx|1||3 * 1 *|T1=802 T2=80 T3=802|R:T1 T:T2 inputs:T3*+|outputs:T3*+|alpha=1 beta=1 epsilon=1 norm_coefficient=1 norm_coefficient_post=1
 ai.onnx.preview.training:Gradient|onnx|1||1 * 1 *|T1=fffe T2=c02|Inputs:T1*+|Outputs:T2*+|xs=8! y=3! zs=8
 ai.onnx.preview.training:Momentum|onnx|1||3 * 1 *|T1=802 T2=80 T3=802|R:T1 T:T2 inputs:T3*+|outputs:T3*+|alpha=1! beta=1! mode=3! norm_coefficient=1!
-ai.onnx.preview:FlexAttention|onnx|1||3 3 1 1|T1=10c02|Q:T1 K:T1 V:T1|Y:T1|prob_mod=5 scale=1 score_mod=5 softmax_precision=2
+ai.onnx.preview:FlexAttention|onnx|1|f|3 3 1 1|T1=10c02|Q:T1 K:T1 V:T1|Y:T1|prob_mod=5 scale=1 score_mod=5 softmax_precision=2
 com.microsoft.nchwc:AveragePool|16-|1||1 1 1 1|T=2|X:T|Y:T|auto_pad=3 ceil_mode=2 count_include_pad=2 dilations=7 kernel_shape=7! pads=7 strides=7
 com.microsoft.nchwc:Conv|16-|1||2 4 1 1|T=2|X:T W:T B:T? Sum:T?|Y:T|activation=3 activation_params=6 auto_pad=3 dilations=7 group=2 kernel_shape=7 pads=7 strides=7
 com.microsoft.nchwc:GlobalAveragePool|16-|1||1 1 1 1|T=2|X:T|Y:T|
@@ -766,8 +766,8 @@ com.microsoft:EmbedLayerNormalization|16-|1||7 9 1 3|T1=40 T=402|input_ids:T1 se
 com.microsoft:EngramGate|30-30|1||5 5 1 1|T=10402|key:T query:T value:T key_norm_scale:T query_norm_scale:T|output:T|epsilon=1
 com.microsoft:EngramGate|31-|1||5 6 1 2|T=10402|key:T query:T value:T key_norm_scale:T query_norm_scale:T conv_norm_scale:T?|output:T gated_value_normed:T?|epsilon=1
 com.microsoft:ExpandDims|16-|1||2 2 1 1|T=fffe|X:T axis=40|Y:T|
-com.microsoft:FastGelu|16-20|1||1 2 1 1|T=10402|X:T bias:T?|Y:T|
-com.microsoft:FastGelu|21-|1||1 2 1 1|T=10c02|X:T bias:T?|Y:T|
+com.microsoft:FastGelu|16-20|1|f|1 2 1 1|T=10402|X:T bias:T?|Y:T|
+com.microsoft:FastGelu|21-|1|f|1 2 1 1|T=10c02|X:T bias:T?|Y:T|
 com.microsoft:FusedConv|16-|1||2 4 1 1|T=c02|X:T W:T B:T? Z:T?|Y:T|activation=3 activation_params=6 auto_pad=3 dilations=7 group=2 kernel_shape=7 pads=7 strides=7
 com.microsoft:FusedGemm|16-|1||2 3 1 1|T=3cc2|A:T B:T C:T?|Y:T|activation=3 activation_alpha=1 activation_beta=1 activation_gamma=1 alpha=1 beta=1 transA=2 transB=2
 com.microsoft:FusedMatMul|16-|1||2 2 1 1|T=10c02|A:T B:T|Y:T|alpha=1 transA=2 transB=2 transBatchA=2 transBatchB=2
@@ -787,7 +787,7 @@ com.microsoft:GatherBlockQuantized|22-22|1||3 4 1 1|T1=600004 T2=10402 Tind=c0|d
 com.microsoft:GatherBlockQuantized|31-|1||3 4 1 1|T1=fe0004 T2=10402 Tind=c0|data:T1 indices:Tind scales:T2 zero_points:T1?|output:T2|bits=2 block_size=2 gather_axis=2 quantize_axis=2
 com.microsoft:GatherND|16-|1||2 2 1 1|T=fffe Tind=c0|data:T indices:Tind|output:T|
 com.microsoft:GatherPacked|32-|1||2 2 1 1|T1=4 T2=10402 Tind=c0|data:T1 indices:Tind|output:T2|K=2! output_dtype=2 packed_type=2!
-com.microsoft:Gelu|16-|1||1 1 1 1|T=10c02|X:T|Y:T|
+com.microsoft:Gelu|16-|1|f|1 1 1 1|T=10c02|X:T|Y:T|
 com.microsoft:GemmFastGelu|16-|1||2 3 1 1|T=10402|X:T W:T bias:T?|Y:T|
 com.microsoft:GemmFloat8|17-|1||2 6 1 1|TA=b0402 TB=b0402 TC=10402 TR=b0402 TS=2|A:TA B:TB C:TC? scaleA:TS? scaleB:TS? scaleY:TS?|Y:TR|activation=3 alpha=1 beta=1 dtype=2 transA=2 transB=2
 com.microsoft:GemmaRotaryEmbedding|18-|1||5 5 2 2|T=400 U=2|emb:U q:T q_rot:T k:T k_rot:T|output1:T output2:T|
@@ -905,7 +905,7 @@ com.microsoft:QuantizeLinear|17-18|1||2 3 1 1|T1=402 T2=3c|x:T1 y_scale:T1 y_zer
 com.microsoft:QuantizeLinear|19-|1||2 3 1 1|T1=402 T2=60003c|x:T1 y_scale:T1 y_zero_point:T2?|y:T2|axis=2
 com.microsoft:QuantizeLinear|16-16|1||3 3 1 1|T1=402 T2=c|x:T1 y_scale:T1 y_zero_point:T2|y:T2|axis=2
 com.microsoft:QuantizeWithOrder|16-|1||2 2 1 1|Q=8 F=402 S=2|input:F scale_input:S|output:Q|order_input=2! order_output=2!
-com.microsoft:QuickGelu|16-|1||1 1 1 1|T=10c02|X:T|Y:T|alpha=1
+com.microsoft:QuickGelu|16-|1|f|1 1 1 1|T=10c02|X:T|Y:T|alpha=1
 com.microsoft:RMSNormRotary|32-|1||5 6 1 2|T=10400 TCos=10002 TOut=10400 F=2 I=80 TI=40|X:T scale:F position_ids:I cosine:TCos sine:TCos prefill_numerics:TI?|Y:TOut normalized_fp32:F?|epsilon=1 flatten_batch=2 input_start=2 input_width=2 output_fp16=2 rotary_embedding_dim=2! use_fp32_arithmetic=2
 com.microsoft:Range|16-|1||2 3 1 1|T=8e2|start:T limit:T delta:T?|Y:T|
 com.microsoft:ReduceSumInteger|16-|1||1 1 1 1|T1=c T2=1040|data:T1|reduced:T2|axes=7! keepdims=2!

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bindings/roles.h"
+#include "check/runtime/runtime.h"
 #include "compilation/bind_inputs.h"
 #include "dims/env.h"
 #include "fmt/format.h"
@@ -178,11 +179,26 @@ std::map<std::string, std::int64_t> SampleSizes(const Compilation& compilation) 
   return sizes;
 }
 
+void AddVersions(const Compilation& compilation, Inspection& inspection) {
+  const Model& model = compilation.model;
+  inspection.ir_version = model.ir_version;
+  if (model.is_recording()) return;
+  for (const auto [domain, version] : model.bodies[model.main].imports) {
+    inspection.opsets[std::string(domain)] = version;
+  }
+  if (std::ranges::any_of(compilation.solution.values, &SolvedValue::poisoned)) return;
+  const ReleaseRange range = ReleasesThatRun(compilation);
+  RuntimeRange& shown =
+      inspection.onnxruntime.emplace(RuntimeRange{.limits = range.limits, .text = ToString(range)});
+  for (const Release release : range.releases) shown.releases.push_back(ToString(release));
+}
+
 }  // namespace
 
 Inspection InspectCompilation(const Compilation& compilation) {
   Inspection inspection{.slots = SlotUses(compilation), .sample_sizes = SampleSizes(compilation)};
   UnknownTracer(compilation).Fill(inspection);
+  AddVersions(compilation, inspection);
   return inspection;
 }
 

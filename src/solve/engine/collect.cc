@@ -35,6 +35,17 @@ class FactFinisher {
   absl::flat_hash_map<const Fact*, const Fact*> finished_;
 };
 
+void CollectCallTypes(Solver& solver, const Frame& frame) {
+  std::vector<TypeId> types;
+  types.reserve(frame.ids.size());
+  for (const ValueId id : frame.ids) {
+    const TypeId type =
+        frame[id].reached && !frame[id].absent ? solver.TypesOf(frame, id).only() : TypeId();
+    types.push_back(type || frame[id].absent ? type : kAnyType);
+  }
+  solver.solution.call_types[frame.body].insert(std::move(types));
+}
+
 void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
   Solution& solution = solver.solution;
   for (const ValueId id : frame.ids) {
@@ -73,7 +84,9 @@ Solution CollectSolution(Solver& solver) {
   solution.env->effort().Grant(Budget::kStepsPerStage);
   FactFinisher finish(solver);
   for (const Frame& frame : solver.frames) {
-    if (!frame.scratch) CollectFrame(solver, frame, finish);
+    if (frame.scratch) continue;
+    CollectFrame(solver, frame, finish);
+    if (frame.call) CollectCallTypes(solver, frame);
   }
   for (SolvedValue& value : solution.values) {
     if (value.fact == nullptr) value = {.fact = solution.facts->unknown(), .unreached = true};

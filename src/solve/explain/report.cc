@@ -10,6 +10,7 @@
 #include "ir/locate.h"
 #include "ir/walk_back.h"
 #include "solve/engine/solver.h"
+#include "solve/explain/load_refusal.h"
 #include "solve/explain/provenance.h"
 
 namespace bbc::core {
@@ -114,12 +115,6 @@ bool ShapesNeedBbc(Solver& solver, const Frame& frame, std::span<const ValueId> 
          (from_call && ShapesNeedBbc(solver, *frame.caller, model.nodes[frame.call].inputs));
 }
 
-bool LibonnxRefuses(RuleContext& context, const Check& check) {
-  const Rule& fallback = context.solver().rules.fallback();
-  return context.op().standard() && fallback && &check != &checks::kInvalidOperand &&
-         context.Trial(fallback).has_value();
-}
-
 void HoldIfProbing(const RuleContext& context, const Failure& failure) {
   Scope& scope = context.solver().scopes.current();
   if (!scope.probing || scope.dead || IsFoundAtLoad(*failure.check)) return;
@@ -145,7 +140,7 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
   } else if (!solver.scopes.current().dead) {
-    const bool refused = LibonnxRefuses(context, *failure.check);
+    const bool refused = InferenceRefuses(context);
     ReportHeld(solver, {.check = failure.check,
                         .cause = cause,
                         .diagnostic = Explain(context, failure),

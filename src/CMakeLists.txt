@@ -31,8 +31,9 @@ bbc_layer(check bbc_slots)
 bbc_layer(passes bbc_check)
 bbc_layer(query bbc_passes)
 bbc_layer(artifact bbc_onnx bbc_slots)
+bbc_layer(project bbc_ir bbc_bindings)
 bbc_layer(report bbc_ir)
-bbc_layer(driver bbc_rules bbc_query bbc_artifact bbc_report)
+bbc_layer(driver bbc_rules bbc_query bbc_artifact bbc_project bbc_report)
 target_compile_definitions(bbc_driver PRIVATE BBC_VERSION="${PROJECT_VERSION}")
 
 # The library that programs link. The two layers with public symbols pull in the others.

@@ -25,8 +25,9 @@ MAY_USE: dict[str, list[str]] = {
     "passes": ["check"],
     "query": ["passes"],
     "artifact": ["onnx", "slots"],
+    "project": ["ir", "bindings"],
     "report": ["ir"],
-    "driver": ["rules", "query", "artifact", "report"],
+    "driver": ["rules", "query", "artifact", "project", "report"],
 }
 # They are slow to compile, so they stay out of all other folders.
 PROTOBUF_USERS = {"artifact", "bindings", "onnx"}

@@ -17,7 +17,10 @@ Schema = dict[str, Any]
 
 PROTO = Path(__file__).resolve().parent.parent / "proto" / "bindings.proto"
 # Each file's title, and the message at its root.
-DOCUMENTS = {"bindings.schema.json": ("bbc bindings", "Bindings")}
+DOCUMENTS = {
+    "bindings.schema.json": ("bbc bindings", "Bindings"),
+    "bbc.schema.json": ("bbc.json", "Project"),
+}
 KEYWORDS = "schema:"
 SCALARS: dict[int, Schema] = {
     FieldDescriptorProto.TYPE_STRING: {"type": "string"},
@@ -36,11 +39,13 @@ WELL_KNOWN: dict[str, Schema] = {
 }
 
 
-def merged(schema: Schema, more: Schema) -> Schema:
-    return schema | {
+def merged(schema: Schema, patch: Schema) -> Schema:
+    """Applies a JSON merge patch, in which null removes a key."""
+    both = schema | {
         key: merged(schema[key], value) if isinstance(schema.get(key), dict) else value
-        for key, value in more.items()
+        for key, value in patch.items()
     }
+    return {key: value for key, value in both.items() if value is not None}
 
 
 class Translator:

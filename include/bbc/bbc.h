@@ -4,11 +4,15 @@
 
 // IWYU pragma: begin_exports
 #include "bbc/artifact.h"
+#include "bbc/baseline.h"
+#include "bbc/batch.h"
 #include "bbc/bindings.h"
 #include "bbc/compiler.h"
 #include "bbc/diagnostic.h"
+#include "bbc/diff.h"
 #include "bbc/inspection.h"
 #include "bbc/observer.h"
+#include "bbc/outcome.h"
 #include "bbc/report.h"
 #include "bbc/result.h"
 #include "bbc/rule.h"

@@ -81,11 +81,17 @@ class BBC_API Bindings {
   // The mistakes in the text that was read or set so far. A Compiler reports these and all others.
   const std::vector<Diagnostic>& diagnostics() const;
 
+  // A further spec, whose entries replace those of the same names.
+  Bindings& AddJson(std::string_view json, std::string_view name = "spec.json");
+
   // Each Set replaces what was there, so what is set in code wins over the JSON.
   Bindings& SetDim(std::string_view name, std::int64_t size);
   Bindings& SetDim(std::string_view name, std::int64_t min, std::int64_t max);
-  Bindings& SetDim(std::string_view name, std::string_view sizes);   // "1..512"
-  Bindings& SetInput(std::string_view name, std::string_view type);  // "tensor.f32[batch, 3]"
+  Bindings& SetDim(std::string_view name, std::string_view sizes);    // "1..512"
+  Bindings& SetInput(std::string_view name, std::string_view type);   // "tensor.f32[batch, 3]"
+  Bindings& SetOutput(std::string_view name, std::string_view type);  // "f32[batch, 2]"
+  // What a caller will pass, such as "f32[1, 3]". It is checked, and narrows nothing.
+  Bindings& AddFeed(std::string_view name, std::string_view type);
   Bindings& SetTarget(const Target& target);
   Bindings& SetRuntime(std::string_view runtime);  // Keeps the rest of the target.
   Bindings& SetLevel(std::string_view diagnostic, Level level);

@@ -102,6 +102,7 @@ class BBC_API TypedModel {
   core::ModelState* state() const { return state_.get(); }
 
  private:
+  friend struct core::ModelState;
   std::shared_ptr<core::ModelState> state_;
 };
 

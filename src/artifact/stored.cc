@@ -57,6 +57,7 @@ std::vector<std::string> TakenFromStored(const Spec& given, const Spec& stored) 
 Spec WithStoredSpec(Spec given, Spec stored) {
   given.dims.merge(stored.dims);
   given.inputs.merge(stored.inputs);
+  given.outputs.merge(stored.outputs);
   given.rules.merge(stored.rules);
   if (given.slots.empty()) given.slots = std::move(stored.slots);
   if (given.types.empty()) given.types = std::move(stored.types);

@@ -1,5 +1,6 @@
 #include "bindings/conform.h"
 
+#include <array>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -39,13 +40,20 @@ std::vector<std::string_view> KeysOfMessage(const Descriptor& message) {
   return keys;
 }
 
+bool HasJsonSchema(const Descriptor& message) {
+  return &message == proto::Bindings::descriptor() || &message == proto::Project::descriptor();
+}
+
 // A key that is valid one level further in, as `static_shapes` is in `target`, was misplaced.
 std::string HelpForUnknownKey(const std::string& key, const Descriptor& message) {
   std::vector<std::string> homes;
   for (int i = 0; i < message.field_count(); ++i) {
     const FieldDescriptor& field = *message.field(i);
-    const Descriptor* inner = field.is_map() ? nullptr : field.message_type();
-    if (inner == nullptr || inner->FindFieldByName(key) == nullptr) continue;
+    const Descriptor* inner =
+        field.is_map() ? field.message_type()->map_value()->message_type() : field.message_type();
+    if (inner == nullptr || inner->file() != message.file() ||
+        inner->FindFieldByName(key) == nullptr)
+      continue;
     homes.push_back(fmt::format("{}`{}`", field.is_repeated() ? "an entry of " : "", field.name()));
   }
   if (homes.empty()) return SuggestName(key, KeysOfMessage(message));
@@ -56,6 +64,8 @@ std::string HelpForMap(const FieldDescriptor& field) {
   static constexpr auto kExamples = std::to_array<std::pair<std::string_view, std::string_view>>(
       {{"dims", R"("batch": 8, "sequence": "1..512")"},
        {"inputs", R"("pixels": "tensor.f32[batch, 3]")"},
+       {"outputs", R"("logits": "f32[batch, 2]")"},
+       {"models", R"("models/*.onnx": {"dims": {"batch": 1}}, "npu/**": "npu.json")"},
        {"rules", R"("unused-input": "off")"},
        {"storage", R"("tensor": "tensor.f32")"},
        {"depends", R"("compute": "Backend")"},
@@ -76,7 +86,7 @@ class SchemaConformer {
       return false;
     }
     KeepMembers(value, [&](JsonValue& member) {
-      if (member.key == "$schema" && &message == proto::Bindings::descriptor()) return true;
+      if (member.key == "$schema" && HasJsonSchema(message)) return true;
       const FieldDescriptor* field = message.FindFieldByName(member.key);
       if (field != nullptr) return IsNull(member) || CheckField(member, *field);
       reporter_.Report(checks::kUnknownKey, member.key_offset,
@@ -202,7 +212,10 @@ class SchemaConformer {
           return ExpectString(item, item_name);
         });
       default:
-        return CheckMessage(value, message, what);
+        // A spec inside another file may be given by its path.
+        return (&message == proto::Bindings::descriptor() &&
+                value.kind == JsonValue::Kind::kString) ||
+               CheckMessage(value, message, what);
     }
   }
 
@@ -211,10 +224,13 @@ class SchemaConformer {
 
 }  // namespace
 
-void ConformToSchema(JsonValue& root, SpecReporter& reporter) {
-  if (!SchemaConformer(reporter).CheckMessage(root, *proto::Bindings::descriptor(), "the spec")) {
-    root.items.clear();
-  }
+void ConformToSchema(JsonValue& root, DocumentKind kind, SpecReporter& reporter) {
+  const auto documents = std::to_array<std::pair<const Descriptor*, std::string_view>>(
+      {{proto::Bindings::descriptor(), "the spec"},
+       {proto::Project::descriptor(), "bbc.json"},
+       {proto::Baseline::descriptor(), "the baseline"}});
+  const auto& [message, what] = documents.at(static_cast<std::size_t>(kind));
+  if (!SchemaConformer(reporter).CheckMessage(root, *message, what)) root.items.clear();
 }
 
 std::optional<std::uint64_t> WholeNumberOf(const JsonValue& value) {

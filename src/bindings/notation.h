@@ -28,7 +28,13 @@ std::string ToString(const DimSpec& dim);
 
 // "tensor.f32[batch, 3, _]". The type or the shape may be left out.
 Parsed<InputSpec> ParseInputType(std::string_view text);
+// The same, where a dim may be a formula too.
+Parsed<InputSpec> ParseOutputType(std::string_view text);
+// The same, where each dim is a number.
+Parsed<InputSpec> ParseFeedType(std::string_view text);
 std::string ToString(const InputSpec& input);
+// The type that it names by its id or, as `f32`, by its element. None if it names no type.
+TypeId TypeOf(const InputSpec& input, const Lattice& lattice);
 
 // Nothing if ParseRuntime reads it.
 std::optional<NotationError> MistakeInRuntime(std::string_view text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <limits>
 #include <memory>
@@ -14,7 +15,6 @@
 #include <vector>
 
 #include "base/text.h"
-#include "bindings/conform.h"
 #include "bindings/json.h"
 #include "bindings/notation.h"
 #include "bindings/roles.h"
@@ -25,21 +25,6 @@
 namespace bbc::core {
 namespace {
 
-std::span<const JsonValue> ItemsUnder(const JsonValue& object, std::string_view key) {
-  const JsonValue* member = object.Find(key);
-  return member != nullptr ? member->items : std::span<const JsonValue>();
-}
-
-std::string TextUnder(const JsonValue& object, std::string_view key) {
-  const JsonValue* member = object.Find(key);
-  return member != nullptr ? member->text : "";
-}
-
-std::optional<std::uint64_t> NumberUnder(const JsonValue& object, std::string_view key) {
-  const JsonValue* member = object.Find(key);
-  return member != nullptr ? WholeNumberOf(*member) : std::nullopt;
-}
-
 std::vector<std::string> StringsOfList(const JsonValue& list) {
   std::vector<std::string> strings;
   strings.reserve(list.items.size());
@@ -47,19 +32,35 @@ std::vector<std::string> StringsOfList(const JsonValue& list) {
   return strings;
 }
 
-// Fills a spec from JSON that conforms to the schema.
+// Puts `entry` in the place of one with its key among the first `earlier` entries, or else last.
+template <typename Entry, typename KeyOf>
+void PutEntry(std::vector<Entry>& entries, std::size_t earlier, Entry entry, KeyOf key_of) {
+  for (Entry& old : std::span(entries).first(earlier)) {
+    if (key_of(old) != key_of(entry)) continue;
+    old = std::move(entry);
+    return;
+  }
+  entries.push_back(std::move(entry));
+}
+
+// Adds JSON that conforms to the schema to a spec.
 class SpecBuilder {
  public:
   SpecBuilder(Spec& spec, SpecReporter& reporter)
-      : spec_(spec), source_(*spec.source), reporter_(reporter) {}
+      : spec_(spec), source_(*spec.sources.back()), reporter_(reporter) {}
 
   void Build(const JsonValue& root) {
     for (const JsonValue& entry : ItemsUnder(root, "slots")) AddSlot(entry);
     for (const JsonValue& entry : ItemsUnder(root, "dims")) AddDim(entry);
-    for (const JsonValue& entry : ItemsUnder(root, "inputs")) AddInput(entry);
+    for (const JsonValue& entry : ItemsUnder(root, "inputs")) {
+      AddValue(entry, ParseInputType(entry.text), spec_.inputs);
+    }
+    for (const JsonValue& entry : ItemsUnder(root, "outputs")) {
+      AddValue(entry, ParseOutputType(entry.text), spec_.outputs);
+    }
     for (const JsonValue& entry : ItemsUnder(root, "types")) AddType(entry);
     for (const JsonValue& entry : ItemsUnder(root, "ops")) AddOp(entry);
-    spec_.target = TargetUnder(root);
+    ReadTarget(root, spec_.target);
     for (const JsonValue& entry : ItemsUnder(root, "rules")) AddLevel(entry);
   }
 
@@ -104,13 +105,16 @@ class SpecBuilder {
     return std::get_if<T>(&parsed);
   }
 
-  std::optional<Target> TargetUnder(const JsonValue& parent) const {
+  // Keys that are left out keep the values that an earlier spec gave them.
+  void ReadTarget(const JsonValue& parent, std::optional<Target>& read) const {
     const JsonValue* entry = parent.Find("target");
-    if (entry == nullptr) return std::nullopt;
-    Target target{.static_shapes = TextUnder(*entry, "static_shapes") == "true",
-                  .broadcast = TextUnder(*entry, "broadcast") != "false",
-                  .runtime = TextUnder(*entry, "runtime"),
-                  .place = source_.PlaceOf(*entry)};
+    if (entry == nullptr) return;
+    Target& target = read ? *read : read.emplace();
+    target.place = source_.PlaceOf(*entry);
+    if (const JsonValue* flag = entry->Find("static_shapes"))
+      target.static_shapes = flag->text == "true";
+    if (const JsonValue* flag = entry->Find("broadcast")) target.broadcast = flag->text == "true";
+    if (const JsonValue* runtime = entry->Find("runtime")) target.runtime = runtime->text;
     if (const JsonValue* ops = entry->Find("ops")) target.ops = StringsOfList(*ops);
     if (const JsonValue* types = entry->Find("types")) target.types = StringsOfList(*types);
     const auto as_int = [](std::uint64_t number) {
@@ -121,7 +125,6 @@ class SpecBuilder {
     for (const JsonValue& opset : ItemsUnder(*entry, "opsets")) {
       target.opsets[opset.key] = as_int(WholeNumberOf(opset).value_or(0));
     }
-    return target;
   }
 
   void AddSlot(const JsonValue& entry) {
@@ -130,8 +133,8 @@ class SpecBuilder {
     const std::optional<Role> role = role_name != nullptr ? RoleNamedBy(*role_name) : std::nullopt;
     Slot slot{.name = TextUnder(entry, "name"),
               .component = TextUnder(entry, "component"),
-              .target = TargetUnder(entry),
               .place = source_.PlaceOf(entry)};
+    ReadTarget(entry, slot.target);
     if (const auto id = NumberUnder(entry, "slot_id")) {
       slot.slot_id = static_cast<std::uint32_t>(*id);
     }
@@ -141,7 +144,7 @@ class SpecBuilder {
     }
     if (!complete || !role) return;
     slot.role = *role;
-    spec_.slots.push_back(std::move(slot));
+    PutEntry(spec_.slots, earlier_slots_, std::move(slot), std::mem_fn(&Slot::name));
   }
 
   void AddDim(const JsonValue& entry) {
@@ -153,11 +156,12 @@ class SpecBuilder {
     }
   }
 
-  void AddInput(const JsonValue& entry) {
-    Parsed<InputSpec> parsed = ParseInputType(entry.text);
-    if (InputSpec* input = Accepted(parsed, entry)) {
-      input->place = source_.PlaceAt(entry.key_offset);
-      spec_.inputs[entry.key] = std::move(*input);
+  void AddValue(const JsonValue& entry, Parsed<InputSpec> parsed,
+                std::map<std::string, InputSpec>& values) {
+    if (InputSpec* value = Accepted(parsed, entry)) {
+      value->place = source_.PlaceAt(entry.key_offset);
+      value->text_place = source_.PlaceOf(entry);
+      values[entry.key] = std::move(*value);
     }
   }
 
@@ -168,13 +172,15 @@ class SpecBuilder {
       RefuseName(*kind, "kind of type", kKinds);
     }
     if (!HasKeys(entry, "type", {"id"})) return;
-    spec_.types.push_back({.node = {.id = TextUnder(entry, "id"),
-                                    .parent = TextUnder(entry, "parent"),
-                                    .abstract = kind != nullptr && kind->text != "concrete",
-                                    .ffi_name = TextUnder(entry, "ffi_name"),
-                                    .wire_hash = NumberUnder(entry, "wire_hash").value_or(0),
-                                    .denotation = TextUnder(entry, "denotation")},
-                           .place = source_.PlaceOf(entry)});
+    TypeSpec type{.node = {.id = TextUnder(entry, "id"),
+                           .parent = TextUnder(entry, "parent"),
+                           .abstract = kind != nullptr && kind->text != "concrete",
+                           .ffi_name = TextUnder(entry, "ffi_name"),
+                           .wire_hash = NumberUnder(entry, "wire_hash").value_or(0),
+                           .denotation = TextUnder(entry, "denotation")},
+                  .place = source_.PlaceOf(entry)};
+    PutEntry(spec_.types, earlier_types_, std::move(type),
+             [](const TypeSpec& each) { return each.node.id; });
   }
 
   void AddOp(const JsonValue& entry) {
@@ -192,6 +198,7 @@ class SpecBuilder {
   void AddLevel(const JsonValue& entry) {
     if (const std::optional<Level> level = ParseLevel(entry.text)) {
       spec_.rules[entry.key] = *level;
+      spec_.rule_places[entry.key] = source_.PlaceAt(entry.key_offset);
     } else {
       RefuseName(entry, "level", kLevelNames);
     }
@@ -200,24 +207,27 @@ class SpecBuilder {
   Spec& spec_;
   const SpecSource& source_;
   SpecReporter& reporter_;
+  std::size_t earlier_slots_ = spec_.slots.size();
+  std::size_t earlier_types_ = spec_.types.size();
 };
 
 }  // namespace
 
-Spec ReadSpec(std::string_view text, std::string_view file, Findings& findings) {
-  const auto source = std::make_shared<SpecSource>(text, file);
-  Spec spec{.source = source};
+void AddToSpec(const Document& document, const JsonValue& object, Spec& spec, Findings& findings) {
+  std::erase(spec.sources, document.source);
+  spec.sources.push_back(document.source);
   SpecReporter reporter(spec, findings);
-  Parsed<JsonValue> parsed = ParseJson(source->text());
-  if (auto* error = std::get_if<NotationError>(&parsed)) {
-    reporter.Report(checks::kSpecSyntax, error->offset, std::move(error->message),
-                    std::move(error->help));
-    return spec;
-  }
-  auto& root = std::get<JsonValue>(parsed);
-  ConformToSchema(root, reporter);
-  source->Index(root);
-  SpecBuilder(spec, reporter).Build(root);
+  SpecBuilder(spec, reporter).Build(object);
+}
+
+void AddToSpec(std::string_view text, std::string_view file, Spec& spec, Findings& findings) {
+  const Document document = ReadDocument(text, file, DocumentKind::kSpec, findings);
+  AddToSpec(document, document.root, spec, findings);
+}
+
+Spec ReadSpec(std::string_view text, std::string_view file, Findings& findings) {
+  Spec spec;
+  AddToSpec(text, file, spec, findings);
   return spec;
 }
 

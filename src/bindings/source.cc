@@ -1,6 +1,7 @@
 #include "bindings/source.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -23,6 +24,13 @@ std::size_t AnchorOfJson(const JsonValue& value) {
 
 bool ContinuesUtf8(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80U; }
 
+const SpecSource* SourceHolding(const Spec& spec, const Place& place) {
+  for (const auto& source : spec.sources) {
+    if (source->Holds(place)) return source.get();
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 SpecSource::SpecSource(std::string_view text, std::string_view file)
@@ -31,34 +39,35 @@ SpecSource::SpecSource(std::string_view text, std::string_view file)
       text_(absl::StripPrefix(text, "\ufeff").substr(0, kMaxJsonBytes + 1)),
       line_starts_{0} {
   for (std::size_t i = 0; i < text_.size(); ++i) {
+    if (ContinuesUtf8(text_[i])) continuations_.push_back(i);
     if (text_[i] == '\n' || (text_[i] == '\r' && text_[i + 1] != '\n')) {
       line_starts_.push_back(i + 1);
     }
   }
 }
 
+std::size_t SpecSource::CharactersBefore(std::size_t offset) const {
+  return offset - (std::ranges::lower_bound(continuations_, offset) - continuations_.begin());
+}
+
 Place SpecSource::PlaceAt(std::size_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
-  return {.file = file_,
-          .line = static_cast<int>(next_line - line_starts_.begin()),
-          .column = static_cast<int>(offset - *(next_line - 1)) + 1};
+  return {
+      .file = file_,
+      .line = static_cast<int>(next_line - line_starts_.begin()),
+      .column = static_cast<int>(CharactersBefore(offset) - CharactersBefore(next_line[-1])) + 1};
 }
 
 Place SpecSource::PlaceOf(const JsonValue& value) const { return PlaceAt(AnchorOfJson(value)); }
 
-void SpecSource::Index(const JsonValue& root) {
-  root_ = PlaceOf(root);
-  IndexItems(root);
-}
-
-void SpecSource::IndexItems(const JsonValue& parent) {
+void SpecSource::Index(const JsonValue& parent) {
   const std::size_t anchor = AnchorOfJson(parent);
   const bool object = parent.kind == JsonValue::Kind::kObject;
   for (const JsonValue& item : parent.items) {
     items_.try_emplace(
         {anchor, object ? item.key : item.text},
         Offsets{.key = object ? item.key_offset : item.offset, .value = AnchorOfJson(item)});
-    IndexItems(item);
+    Index(item);
   }
 }
 
@@ -68,12 +77,15 @@ bool SpecSource::Holds(const Place& place) const {
 }
 
 std::size_t SpecSource::OffsetOf(const Place& place) const {
-  return line_starts_[place.line - 1] + place.column - 1;
+  const std::size_t wanted = CharactersBefore(line_starts_[place.line - 1]) + place.column - 1;
+  const auto offsets = std::views::iota(std::size_t{0}, text_.size() + 1);
+  const auto starts_earlier = [&](std::size_t at) { return CharactersBefore(at + 1) <= wanted; };
+  return static_cast<std::size_t>(std::ranges::partition_point(offsets, starts_earlier) -
+                                  offsets.begin());
 }
 
 Place SpecSource::Inside(const Place& start, std::initializer_list<std::string_view> path,
                          Part part) const {
-  if (!Holds(start)) return start;
   Offsets at{.key = OffsetOf(start), .value = OffsetOf(start)};
   for (const std::string_view key : path) {
     const auto found = items_.find({at.value, std::string(key)});
@@ -84,7 +96,6 @@ Place SpecSource::Inside(const Place& start, std::initializer_list<std::string_v
 }
 
 void SpecSource::Quote(Diagnostic& diagnostic) const {
-  if (!Holds(diagnostic.place)) return;
   const std::size_t caret = OffsetOf(diagnostic.place);
   const std::size_t line_start = line_starts_[diagnostic.place.line - 1];
   std::size_t start = caret - std::min(caret - line_start, kExcerptReach);
@@ -101,18 +112,20 @@ void SpecSource::Quote(Diagnostic& diagnostic) const {
 Diagnostic DiagnosticAt(const Spec& spec, const Place& place, std::string message,
                         std::string help) {
   Diagnostic diagnostic{.message = std::move(message), .place = place, .help = std::move(help)};
-  if (spec.source) spec.source->Quote(diagnostic);
+  if (const SpecSource* source = SourceHolding(spec, place)) source->Quote(diagnostic);
   return diagnostic;
 }
 
 Place PlaceOfValue(const Spec& spec, const Place& entry,
                    std::initializer_list<std::string_view> path) {
-  return spec.source ? spec.source->Inside(entry, path, SpecSource::Part::kValue) : entry;
+  const SpecSource* source = SourceHolding(spec, entry);
+  return source != nullptr ? source->Inside(entry, path, SpecSource::Part::kValue) : entry;
 }
 
 Place PlaceOfKey(const Spec& spec, const Place& entry,
                  std::initializer_list<std::string_view> path) {
-  return spec.source ? spec.source->Inside(entry, path, SpecSource::Part::kKey) : entry;
+  const SpecSource* source = SourceHolding(spec, entry);
+  return source != nullptr ? source->Inside(entry, path, SpecSource::Part::kKey) : entry;
 }
 
 void SpecReporter::Report(const Check& check, const Place& place, std::string message,
@@ -130,7 +143,7 @@ void SpecReporter::Report(const Check& check, const Place& place, std::string me
 
 void SpecReporter::Report(const Check& check, std::size_t offset, std::string message,
                           std::string help) {
-  Report(check, spec_.source->PlaceAt(offset), std::move(message), std::move(help));
+  Report(check, spec_.sources.back()->PlaceAt(offset), std::move(message), std::move(help));
 }
 
 }  // namespace bbc::core

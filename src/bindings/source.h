@@ -16,7 +16,7 @@
 
 namespace bbc::core {
 
-// The text of a spec, and where its values stand in it. Columns count bytes.
+// The text of a spec, and where its values stand in it. Columns count code points.
 class SpecSource {
  public:
   SpecSource(std::string_view text, std::string_view file);
@@ -28,14 +28,14 @@ class SpecSource {
   Place PlaceOf(const JsonValue& value) const;
 
   // Lets Inside find the values of this tree.
-  void Index(const JsonValue& root);
-  const Place& root() const { return root_; }
+  void Index(const JsonValue& parent);
+  bool Holds(const Place& place) const;
 
   enum class Part : std::uint8_t { kKey, kValue };
   // Follows keys, or the strings in a list, from the place of a value, for as far as they exist.
   Place Inside(const Place& start, std::initializer_list<std::string_view> path, Part part) const;
 
-  // Sets the excerpt and caret, if the diagnostic's place is in this text.
+  // Sets the excerpt and caret of a diagnostic whose place this holds.
   void Quote(Diagnostic& diagnostic) const;
 
  private:
@@ -44,14 +44,13 @@ class SpecSource {
     std::size_t value = 0;
   };
 
-  bool Holds(const Place& place) const;
+  std::size_t CharactersBefore(std::size_t offset) const;
   std::size_t OffsetOf(const Place& place) const;
-  void IndexItems(const JsonValue& parent);
 
   std::string file_;
   std::string text_;
   std::vector<std::size_t> line_starts_;
-  Place root_;
+  std::vector<std::size_t> continuations_;  // The bytes of UTF-8 that start no character.
   std::map<std::pair<std::size_t, std::string>, Offsets> items_;  // By parent's offset and key.
 };
 
@@ -72,9 +71,9 @@ class SpecReporter {
   SpecReporter(const Spec& spec, Findings& findings) : spec_(spec), findings_(findings) {}
 
   void Report(const Check& check, const Place& place, std::string message, std::string help);
-  // For a spec that has a source.
+  // At an offset in the spec's latest source.
   void Report(const Check& check, std::size_t offset, std::string message, std::string help);
-  int LineAt(std::size_t offset) const { return spec_.source->PlaceAt(offset).line; }
+  int LineAt(std::size_t offset) const { return spec_.sources.back()->PlaceAt(offset).line; }
 
  private:
   const Spec& spec_;

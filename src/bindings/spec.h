@@ -31,6 +31,7 @@ struct InputSpec {
   std::string type;  // Empty: the model's own.
   std::optional<std::vector<Axis>> shape;
   Place place;
+  Place text_place;
 };
 
 struct TypeSpec {
@@ -44,11 +45,14 @@ struct Spec {
   std::vector<Slot> slots;
   std::map<std::string, DimSpec> dims;
   std::map<std::string, InputSpec> inputs;
+  std::map<std::string, InputSpec> outputs;  // An axis's name may be a formula.
+  std::map<std::string, InputSpec> feeds;    // What one caller passes, which no artifact stores.
   std::vector<TypeSpec> types;
   std::vector<OpSignature> ops;
   std::optional<Target> target;
   std::map<std::string, Level> rules;
-  std::shared_ptr<const SpecSource> source;  // The text that it was read from, if any.
+  std::map<std::string, Place> rule_places;
+  std::vector<std::shared_ptr<const SpecSource>> sources;  // The texts that it was read from.
 };
 
 }  // namespace bbc::core

@@ -50,16 +50,15 @@ std::string TensorIdFor(std::string_view name) {
 class SpecValidator {
  public:
   SpecValidator(const Spec& spec, Lattice& lattice, Findings& findings)
-      : spec_(spec),
-        lattice_(lattice),
-        reporter_(spec, findings),
-        root_(spec.source ? spec.source->root() : Place()) {}
+      : spec_(spec), lattice_(lattice), reporter_(spec, findings) {}
 
   void Run() {
     RegisterTypes();
     for (const Slot& slot : spec_.slots) CheckSlot(slot);
     for (const auto& [name, dim] : spec_.dims) CheckDim(name, dim);
-    for (const auto& [name, input] : spec_.inputs) CheckInput(name, input);
+    for (const auto* values : {&spec_.inputs, &spec_.outputs, &spec_.feeds}) {
+      for (const auto& [name, value] : *values) CheckInput(name, value);
+    }
     for (const OpSignature& op : spec_.ops) CheckOp(op);
     if (spec_.target) CheckTarget(*spec_.target);
     CheckRuleNames();
@@ -131,9 +130,8 @@ class SpecValidator {
   }
 
   void CheckInput(std::string_view name, const InputSpec& input) {
-    const Place place =
-        input.place.line > 0 ? PlaceOfValue(spec_, root_, {"inputs", name}) : input.place;
-    if (!input.type.empty()) CheckType(input.type, place);
+    const Place& place = input.text_place;
+    if (!input.type.empty() && !TypeOf(input, lattice_)) CheckType(input.type, place);
     if (input.shape && std::ssize(*input.shape) > kMaxRank) {
       Refuse(place, fmt::format("the shape of `{}` has {} dims", name, input.shape->size()),
              fmt::format("give it at most {}", kMaxRank));
@@ -184,7 +182,8 @@ class SpecValidator {
     for (const auto& [name, level] : spec_.rules) {
       if (std::ranges::binary_search(names, name)) continue;
       const auto nearest = NearestName(name, names);
-      const Place place = PlaceOfKey(spec_, root_, {"rules", name});
+      const auto written = spec_.rule_places.find(name);
+      const Place place = written != spec_.rule_places.end() ? written->second : Place();
       reporter_.Report(
           checks::kUnknownKey, place, fmt::format("there is no rule `{}`", name),
           nearest ? fmt::format("did you mean `{}`?", *nearest) : "`bbc rules` lists the names");
@@ -194,7 +193,6 @@ class SpecValidator {
   const Spec& spec_;
   Lattice& lattice_;
   SpecReporter reporter_;
-  Place root_;
   std::set<std::string_view> declared_types_;  // Those that were refused too.
   std::set<std::string_view> slot_names_;
 };

@@ -73,6 +73,7 @@ Json SpecJson(const Spec& spec, std::span<const std::string> open_dims) {
   SetUnlessEmpty(json, "slots", JsonList(spec.slots, SlotJson));
   SetUnlessEmpty(json, "dims", std::move(dims));
   SetUnlessEmpty(json, "inputs", JsonObject(spec.inputs, InputJson));
+  SetUnlessEmpty(json, "outputs", JsonObject(spec.outputs, InputJson));
   SetUnlessEmpty(json, "types", JsonList(spec.types, TypeJson));
   SetUnlessEmpty(json, "ops", JsonList(spec.ops, OpJson));
   if (spec.target) json["target"] = TargetJson(*spec.target);

@@ -43,7 +43,7 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
                Findings& findings) {
   const Lattice& lattice = compilation.lattice;
   InputOverride result{.types = DeclaredInputTypes(compilation.model, lattice, input)};
-  if (const TypeId type = lattice.Find(given.type)) {
+  if (const TypeId type = TypeOf(given, lattice)) {
     const bool carried =
         ElementOf(result.types.only()) != ElementType::kUndefined && IsCustomTensor(lattice, type);
     const TypeSet narrowed = carried ? TypeSet(type) : result.types & lattice.Leaves(type);
@@ -67,7 +67,7 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
 // A weight's data decides all else, so the spec can only say which custom type that data carries.
 void BindWeight(Compilation& compilation, ValueId weight, const InputSpec& given,
                 Findings& findings) {
-  const TypeId type = compilation.lattice.Find(given.type);
+  const TypeId type = TypeOf(given, compilation.lattice);
   if (type && IsCustomTensor(compilation.lattice, type) && !given.shape) {
     compilation.problem.inputs.emplace(weight, InputOverride{.types = type});
     return;
@@ -95,15 +95,14 @@ void CheckSpellingsAgree(const Spec& spec, const InputDim& dim, Findings& findin
           fmt::format("spell it `{}` in both places, and the flag wins", written.first)));
 }
 
-// Each suggestion looks at all names, so a flood of mistakes gets only a few.
+}  // namespace
+
 std::string HelpWithName(std::string_view name, std::span<const std::string_view> names,
                          const Findings& findings) {
   constexpr std::size_t kMaxSuggestions = 50;
   return findings.all().size() < kMaxSuggestions ? SuggestName(name, names)
                                                  : "correct or remove it";
 }
-
-}  // namespace
 
 void BindInputs(Compilation& compilation, Findings& findings) {
   const Model& model = compilation.model;
@@ -145,10 +144,10 @@ const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim) {
   return entry == spec.dims.end() ? nullptr : &*entry;
 }
 
-std::vector<Cond> BoundRanges(const Compilation& compilation) {
+std::vector<Cond> BoundRanges(const Spec& spec, const Solution& solution) {
   std::vector<Cond> ranges;
-  for (const InputDim& dim : compilation.solution.input_dims) {
-    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
+  for (const InputDim& dim : solution.input_dims) {
+    const BoundDim* bound = FindBoundDim(spec, dim);
     if (bound == nullptr || dim.dim.constant()) continue;
     ranges.insert(ranges.end(), {Ge(dim.dim, bound->second.min), Le(dim.dim, bound->second.max)});
   }

@@ -12,9 +12,13 @@ using BoundDim = std::pair<const std::string, DimSpec>;
 const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim);
 
 // After solving: that each dim with a range stays within it.
-std::vector<Cond> BoundRanges(const Compilation& compilation);
+std::vector<Cond> BoundRanges(const Spec& spec, const Solution& solution);
 
 // After solving: each name under `dims` must be that of an input's dim.
 void CheckDimNames(const Compilation& compilation, Findings& findings);
+
+// Each suggestion looks at all names, so a flood of mistakes gets only a few.
+std::string HelpWithName(std::string_view name, std::span<const std::string_view> names,
+                         const Findings& findings);
 
 }  // namespace bbc::core

@@ -5,6 +5,7 @@
 
 #include "diag/checks/bindings.h"
 #include "diag/checks/driver.h"
+#include "diag/checks/interface.h"
 #include "diag/checks/lints.h"
 #include "diag/checks/load.h"
 #include "diag/checks/slots.h"
@@ -18,8 +19,8 @@ std::vector<const Check*> AllChecks() {
   std::vector<const Check*> all;
   for (const Area area :
        {Area(checks::kLoadChecks), Area(checks::kBindingChecks), Area(checks::kSlotChecks),
-        Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kDriverChecks),
-        Area(checks::kRuntimeChecks)}) {
+        Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kInterfaceChecks),
+        Area(checks::kDriverChecks), Area(checks::kRuntimeChecks)}) {
     all.insert(all.end(), area.begin(), area.end());
   }
   std::ranges::sort(all, {}, &Check::name);

@@ -1,6 +1,8 @@
+#include "check/calls/feeds.h"
 #include "check/inputs.h"
 #include "check/lints/lints.h"
 #include "check/misnamed_ops.h"
+#include "check/outputs.h"
 #include "check/target/target.h"
 #include "passes/passes.h"
 #include "slots/constants.h"
@@ -14,6 +16,8 @@ void Validate(const Compilation& compilation, Findings& findings, const Remarks&
   if (!compilation.permissive) CheckTypesAreConcrete(compilation, findings);
   CheckInputsAreTyped(compilation, findings);
   CheckDefaults(compilation, findings);
+  CheckOutputs(compilation, findings);
+  CheckFeeds(compilation, findings);
   CheckConstantsFit(compilation, findings);
   CheckReceivedTypes(compilation, findings);
   CheckTargets(compilation, findings);

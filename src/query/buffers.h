@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "bbc/typed_model.h"
+#include "check/calls/input_sizes.h"
 #include "compilation/compilation.h"
 #include "ir/model.h"
-#include "query/input_sizes.h"
 
 // Alias analysis of the main graph, and the memory that follows from it.
 namespace bbc::core {

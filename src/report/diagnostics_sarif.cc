@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
@@ -15,6 +16,9 @@
 
 namespace bbc::core {
 namespace {
+
+// Code scanning refuses a run with more.
+constexpr std::size_t kMaxSarifResults = 25'000;
 
 // Relative where it can be, which code scanning needs to find the file in the repository.
 std::string SarifUri(const std::string& file) {
@@ -67,9 +71,10 @@ Json SarifDriver(std::span<const Diagnostic> diagnostics, std::string_view versi
 Json SarifLocation(const Place& place) {
   Json json;
   json["physicalLocation"]["artifactLocation"]["uri"] = SarifUri(place.file);
-  // A binary file has no lines, but code scanning wants a region.
-  json["physicalLocation"]["region"] = {{"startLine", std::max(place.line, 1)},
-                                        {"startColumn", std::max(place.column, 1)}};
+  // Given a line, GitHub's uploader hashes all of a binary model. It takes a byte offset too.
+  json["physicalLocation"]["region"] =
+      place.line > 0 ? Json{{"startLine", place.line}, {"startColumn", std::max(place.column, 1)}}
+                     : Json{{"byteOffset", 0}};
   const std::string& name = place.node.empty() ? place.value : place.node;
   if (name.empty()) return json;
   json["logicalLocations"][0] = {
@@ -85,8 +90,8 @@ Json SarifResults(std::span<const Diagnostic> diagnostics) {
                  {"level", LevelName(diagnostic.level)},
                  {"message", SarifMessage(DiagnosticBody(diagnostic))}};
     json["locations"][0] = SarifLocation(diagnostic.place);
-    // The one key that code scanning reads. Left to itself it would hash "line 1" of the model,
-    // and take all findings of a rule for one.
+    // The one key that code scanning reads. Without it, all findings of a rule in one model
+    // would be taken for one.
     const std::uint64_t hash = FindingHash(diagnostic);
     json["partialFingerprints"]["primaryLocationLineHash"] =
         fmt::format("{:016x}:{}", hash, ++occurrences[hash]);
@@ -101,7 +106,18 @@ std::string DiagnosticsAsSarif(std::span<const Diagnostic> diagnostics, std::str
   Json json = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
   Json& run = json["runs"][0];
   run["tool"]["driver"] = SarifDriver(diagnostics, version);
-  run["results"] = SarifResults(diagnostics);
+  run["columnKind"] = "unicodeCodePoints";
+  if (diagnostics.size() <= kMaxSarifResults) {
+    run["results"] = SarifResults(diagnostics);
+    return JsonDocument(json);
+  }
+  std::vector<Diagnostic> gravest(diagnostics.begin(), diagnostics.end());
+  std::ranges::stable_sort(gravest, std::greater(), &Diagnostic::level);
+  run["results"] = SarifResults(std::span(gravest).first(kMaxSarifResults));
+  run["invocations"][0]["executionSuccessful"] = true;
+  run["invocations"][0]["toolExecutionNotifications"][0]["message"] =
+      SarifMessage(fmt::format("{} more findings are left out; `--format json` lists all",
+                               gravest.size() - kMaxSarifResults));
   return JsonDocument(json);
 }
 

@@ -33,8 +33,10 @@ std::string WithShortWords(std::string_view text) {
 
 }  // namespace
 
-std::string Printable(std::string_view text) {
-  const std::string quoted = fmt::format("{:?}", WithShortWords(text));
+std::string Printable(std::string_view text) { return PrintableInFull(WithShortWords(text)); }
+
+std::string PrintableInFull(std::string_view text) {
+  const std::string quoted = fmt::format("{:?}", text);
   // Log runners obey "##[" and "##vso[" anywhere in a line, and "::" at its start.
   std::string line = absl::StrReplaceAll(
       std::string_view(quoted).substr(1, quoted.size() - 2),

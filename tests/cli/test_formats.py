@@ -66,7 +66,7 @@ def test_sarif_has_what_code_scanning_needs(bbc, models, tmp_path):
         place = result["locations"][0]["physicalLocation"]
         assert " " not in place["artifactLocation"]["uri"]
         assert unquote(place["artifactLocation"]["uri"]) in models
-        assert place["region"]["startLine"] >= 1
+        assert place["region"] == {"byteOffset": 0}
 
 
 def test_an_alert_keeps_its_fingerprint_while_sizes_change(bbc, write):

@@ -70,7 +70,7 @@ TEST(LoadedArtifact, RefusesSizesThatBreakAnAssumption) {
     y = Reshape(x, swapped) })");
   EXPECT_THAT(artifact.AtShapes({{"x", {2, 3}}}).shape("y"), Optional(ElementsAre(3, 2)));
   EXPECT_EQ(Messages(artifact.AtShapes({{"x", {2, 0}}})),
-            "assumption-violated: the derived shapes assume `B >= 1`, but `B` is 0\n");
+            "assumption-violated: the derived shapes assume `B >= 1`, but `B` is 0 in `x`\n");
 }
 
 TEST(LoadedArtifact, KeepsWhatABoundRangeMadeTrue) {

@@ -88,11 +88,6 @@ Bindings BindingsOf(const Case& test) {
   return bindings;
 }
 
-// The public API does not give what the solver knows of a value's elements.
-struct OpenedResult : Result {
-  using Result::state;
-};
-
 std::string ElementText(const Element& element) {
   if (const Ratio* ratio = std::get_if<Ratio>(&element)) {
     return ratio->denominator == 1 ? ToString(ratio->numerator)
@@ -160,9 +155,8 @@ void ExpectDiagnostics(const Case& test, const Result& result) {
 
 void RunCase(const Case& test) {
   SCOPED_TRACE(test.place + " " + test.name);
-  const OpenedResult result{
-      Compiler(BindingsOf(test)).CompileBytes(WithHeader(test), "case.onnxtxt")};
-  if (const auto& compilation = result.state()->compilation) {
+  const Result result = Compiler(BindingsOf(test)).CompileBytes(WithHeader(test), "case.onnxtxt");
+  if (const auto& compilation = ModelState::Of(result)->compilation) {
     ExpectSolution(test, *compilation);
   } else {
     EXPECT_THAT(test.All("type"), ::testing::IsEmpty()) << "the model was not solved";

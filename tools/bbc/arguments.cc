@@ -54,11 +54,20 @@ class Grammar {
     AddReportFlags(compile);
 
     CLI::App& check = AddCommand(Command::kCheck, "check", "Check models and write nothing");
-    check.add_option("PATH", parsed_.paths, "Models, and folders to search for them")
+    check
+        .add_option("PATH", parsed_.paths,
+                    "Models, folders to search for them, or - for standard input")
         ->required()
         ->type_name("");
     AddBindingFlags(check);
     AddReportFlags(check);
+    AddText(check, "--baseline", "FILE", parsed_.baseline,
+            "Fail only on findings that are not in FILE");
+    AddText(check, "--write-baseline", "FILE", parsed_.write_baseline,
+            "Record today's findings in FILE");
+    check.get_option("--write-baseline")->excludes("--baseline");
+    check.add_flag("--force-exclude", parsed_.force_exclude,
+                   "Leave out what bbc.json excludes, even if it is named");
   }
 
   void AddQueries() {
@@ -73,6 +82,14 @@ class Grammar {
     explain.add_option("--function", parsed_.function, "The function that holds the value")
         ->type_name("NAME");
     AddFormat(explain, {"text", "json", "mermaid"});
+
+    CLI::App& diff = AddCommand(Command::kDiff, "diff", "Show what changed for a model's callers");
+    diff.add_option("MODELS", parsed_.paths, "The old model and the new one")
+        ->required()
+        ->expected(2)
+        ->type_name("");
+    AddBindingFlags(diff);
+    AddFormat(diff, {"text", "json"});
 
     AddModelCommand(Command::kInit, "init", "Print a spec.json to start from");
 
@@ -91,7 +108,7 @@ class Grammar {
     CLI::App& app = AddCommand(command, name, summary);
     app.add_option_function<std::string>(
            "MODEL", [this](const std::string& path) { parsed_.paths = {path}; },
-           "An .onnx or .onnxtxt file")
+           "An .onnx or .onnxtxt file, or - for standard input")
         ->required()
         ->type_name("");
     AddBindingFlags(app);
@@ -105,6 +122,8 @@ class Grammar {
             "The runtime that must run the model: onnxruntime, onnxruntime@1.20");
     AddRepeatable(app, "--dim", "NAME=SIZE", parsed_.dims,
                   "Bind an input dim to a number or a range: batch=8, sequence=1..512");
+    AddRepeatable(app, "--feed", "NAME=TYPE[DIMS]", parsed_.feeds,
+                  "Check what a caller will pass: 'images=f32[1, 3, 64, 64]'");
     AddRepeatable(app, "--level", "RULE=LEVEL", parsed_.levels,
                   "Set a diagnostic to off, warn or error");
     app.add_flag("--permissive", parsed_.permissive, "Let values of slots keep abstract types");
@@ -140,7 +159,7 @@ class Grammar {
 
   // `--dim a=1 b=2` and `--remarks solve` leave their last word among the paths.
   void RefuseStrayFlagValue(const std::string& path) const {
-    if (std::error_code ignored; std::filesystem::exists(path, ignored)) return;
+    if (std::error_code ignored; path == "-" || std::filesystem::exists(path, ignored)) return;
     if (path.find('/') != std::string::npos || path.find(".onnx") != std::string::npos) return;
     const std::string problem = "there is no file `" + path + "`";
     if (path.find('=') != std::string::npos) {

@@ -15,6 +15,7 @@ enum class Command : std::uint8_t {
   kCheck,
   kInspect,
   kExplain,
+  kDiff,
   kInit,
   kRules,
 };
@@ -23,7 +24,7 @@ enum class Command : std::uint8_t {
 struct Arguments {
   Command command = Command::kHelp;
   std::string help;
-  std::vector<std::string> paths;  // Exactly one, unless the command is `check` or `rules`.
+  std::vector<std::string> paths;  // Exactly one, unless the command is `check`, `diff` or `rules`.
   std::string name;                // Of the value or rule to explain.
   std::string function;
   std::optional<std::string> output;
@@ -33,9 +34,14 @@ struct Arguments {
   std::optional<std::string> bindings;
   std::optional<std::string> target;
   std::vector<std::string> dims;
+  std::vector<std::string> feeds;
   std::vector<std::string> levels;
   bool permissive = false;
   bool deny_warnings = false;
+
+  std::optional<std::string> baseline;
+  std::optional<std::string> write_baseline;
+  bool force_exclude = false;
 
   std::vector<std::string> remarks;  // Filters; "all" for the bare flag.
   std::optional<std::string> remarks_file;

@@ -13,11 +13,12 @@ namespace bbc::cli {
 // piece.
 using KeptResult = std::optional<Result>;
 
-// `compile` and `check`.
+Status CompileModel(const Arguments& arguments, KeptResult& kept);
 Status CheckModels(const Arguments& arguments, KeptResult& kept);
 
 Status Inspect(const Arguments& arguments, KeptResult& kept);
 Status Explain(const Arguments& arguments, KeptResult& kept);
+Status CompareModels(const Arguments& arguments, KeptResult& kept);
 Status PrintStartingSpec(const Arguments& arguments, KeptResult& kept);
 Status PrintRules(const Arguments& arguments);
 Status PrintVersions();

@@ -15,12 +15,15 @@ namespace {
 Status Run(const Arguments& arguments, KeptResult& kept) {
   switch (arguments.command) {
     case Command::kCompile:
+      return CompileModel(arguments, kept);
     case Command::kCheck:
       return CheckModels(arguments, kept);
     case Command::kInspect:
       return Inspect(arguments, kept);
     case Command::kExplain:
       return Explain(arguments, kept);
+    case Command::kDiff:
+      return CompareModels(arguments, kept);
     case Command::kInit:
       return PrintStartingSpec(arguments, kept);
     case Command::kRules:

@@ -1,5 +1,7 @@
 #include "output_files.h"
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <fstream>
 #include <optional>
@@ -7,7 +9,7 @@
 #include <system_error>
 
 #include "fmt/format.h"
-#include "model_files.h"
+#include "model_input.h"
 
 namespace bbc::cli {
 namespace {
@@ -29,6 +31,13 @@ bool HoldsOtherThanRemarks(const std::filesystem::path& path) {
   std::string start(kStart.size(), ' ');
   std::ifstream(path).read(start.data(), std::ssize(start));
   return start != kStart;
+}
+
+// In any case; `ending` is in lower case.
+bool NameEndsWith(const std::filesystem::path& path, std::string_view ending) {
+  std::string name = path.filename();
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  return name.ends_with(ending);
 }
 
 bool HasModelExtension(const std::filesystem::path& path) {
@@ -72,6 +81,9 @@ std::filesystem::path ArtifactPath(const Arguments& arguments) {
           fmt::format("the artifact is binary, and `{}` names a text file", path.string()),
           "give it the extension .onnx");
     }
+  } else if (path == kStandardInput) {
+    throw UsageError("a model from standard input has no name for its artifact",
+                     "give one with -o");
   } else {
     path = DefaultArtifactPath(path);
   }

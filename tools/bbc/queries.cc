@@ -5,11 +5,13 @@
 #include <utility>
 #include <vector>
 
+#include "bbc/diff.h"
 #include "bbc/report.h"
 #include "bbc/version.h"
 #include "commands.h"
 #include "console.h"
 #include "fmt/format.h"
+#include "model_input.h"
 #include "settings.h"
 
 namespace bbc::cli {
@@ -19,12 +21,20 @@ namespace {
 constexpr std::size_t kMaxNamesakes = 4;
 
 const Result& CompileForQuery(const Arguments& arguments, KeptResult& kept) {
-  return kept.emplace(CompilerFor(arguments).Compile(arguments.paths.front()));
+  return kept.emplace(CompileNamed(arguments.paths.front(), SettingsFor(arguments)));
 }
 
 Status PrintDiagnosticsOf(const Result& result) {
   PrintToStderr(Render(result.diagnostics(), StderrFormat()));
   return StatusOf(result.diagnostics());
+}
+
+Status PrintDifference(const Difference& difference, Format format) {
+  if (format == Format::kText) PrintToStderr(Render(difference.diagnostics, StderrFormat()));
+  if (format != Format::kText || difference.status != Status::kCouldNotRun) {
+    PrintToStdout(Render(difference, format));
+  }
+  return difference.status;
 }
 
 [[noreturn]] void FailToFindValue(const Result& result, const Arguments& arguments) {
@@ -92,6 +102,24 @@ Status Explain(const Arguments& arguments, KeptResult& kept) {
   }
   PrintToStdout(Render(chain, FormatFor(arguments)));
   return status;
+}
+
+Status CompareModels(const Arguments& arguments, KeptResult& kept) {
+  const std::string& old_path = arguments.paths.front();
+  const std::string& new_path = arguments.paths.back();
+  if (old_path == kStandardInput && new_path == kStandardInput) {
+    throw UsageError("standard input holds only one model", "name the other by its path");
+  }
+  // The old model is often a copy from history, which no bbc.json knows.
+  const Compiler compiler = CompilerForNamed(new_path, SettingsFor(arguments));
+  if (!compiler.ok()) {
+    const Difference refused{.diagnostics = compiler.diagnostics(),
+                             .status = StatusOf(compiler.diagnostics())};
+    return PrintDifference(refused, FormatFor(arguments));
+  }
+  const Result old_model = CompileNamed(old_path, compiler);
+  return PrintDifference(Diff(old_model, kept.emplace(CompileNamed(new_path, compiler))),
+                         FormatFor(arguments));
 }
 
 Status PrintStartingSpec(const Arguments& arguments, KeptResult& kept) {

@@ -1,6 +1,8 @@
 #include "reporter.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "console.h"
 #include "fmt/format.h"
@@ -8,31 +10,6 @@
 #include "settings.h"
 
 namespace bbc::cli {
-namespace {
-
-// " (2 errors, 1 warning)", or nothing.
-std::string Tally(const Outcome& outcome) {
-  std::vector<std::string> parts;
-  for (const Level level : {Level::kError, Level::kWarning}) {
-    const auto count = std::ranges::count(outcome.diagnostics, level, &Diagnostic::level);
-    if (count == 0) continue;
-    parts.push_back(fmt::format("{} {}{}", count, level == Level::kError ? "error" : "warning",
-                                count == 1 ? "" : "s"));
-  }
-  if (outcome.status != StatusOf(outcome.diagnostics)) parts.emplace_back("with --deny-warnings");
-  return parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, ", "));
-}
-
-std::string Summary(const Outcome& outcome) {
-  std::string text =
-      fmt::format("{}: {}", outcome.status == Status::kOk ? "ok" : "failed", Escape(outcome.model));
-  if (!outcome.artifact.empty()) text += " -> " + Escape(outcome.artifact);
-  text += Tally(outcome) + "\n";
-  for (const std::string& fact : outcome.facts) text += fmt::format("  {}\n", Escape(fact));
-  return text;
-}
-
-}  // namespace
 
 Reporter::Reporter(const Arguments& arguments) : format_(FormatFor(arguments)) {
   if (arguments.remarks_file) remarks_file_.emplace(*arguments.remarks_file);
@@ -47,21 +24,35 @@ void Reporter::AddGeneral(std::span<const Diagnostic> diagnostics, Status status
   }
 }
 
-void Reporter::Add(const Outcome& outcome) {
+void Reporter::Add(Outcome outcome, const Watcher& watcher) {
   ++models_;
-  if (outcome.status != Status::kOk) ++failed_;
-  PrintToStderr(outcome.watcher->Text(outcome.model));
-  if (remarks_file_) remarks_file_->Append(outcome.watcher->json_lines());
-  AddGeneral(outcome.diagnostics, outcome.status);
-  if (format_ == Format::kText) PrintToStdout(Summary(outcome));
+  if (outcome.status != Status::kOk) {
+    ++failed_;
+  } else if (outcome.known_errors > 0) {
+    ++known_;
+  }
+  status_ = std::max(status_, outcome.status);
+  PrintToStderr(watcher.Text(outcome.model));
+  if (remarks_file_) remarks_file_->Append(watcher.json_lines());
+  if (format_ == Format::kText) {
+    PrintToStderr(Render(outcome.diagnostics, StderrFormat()));
+    PrintToStdout(RenderSummary(outcome));
+  } else {
+    outcomes_.push_back(std::move(outcome));
+  }
 }
 
 Status Reporter::Finish() {
   if (format_ != Format::kText) {
-    PrintToStdout(Render(held_, format_));
+    PrintToStdout(Render(held_, outcomes_, format_));
   } else if (models_ > 1) {
-    PrintToStdout(fmt::format("checked {} models: {}\n", models_,
-                              failed_ == 0 ? "all ok" : fmt::format("{} failed", failed_)));
+    std::vector<std::string> parts;
+    if (failed_ > 0) parts.push_back(fmt::format("{} failed", failed_));
+    if (known_ > 0) parts.push_back(fmt::format("{} with known errors", known_));
+    if (parts.empty()) parts.emplace_back("all ok");
+    PrintToStdout(fmt::format("checked {} models: {}\n", models_, fmt::join(parts, ", ")));
+  } else if (models_ == 0 && status_ == Status::kOk) {
+    PrintToStdout("checked no model: bbc.json excludes all\n");
   }
   return status_;
 }

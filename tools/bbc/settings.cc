@@ -47,17 +47,37 @@ void BindLevelFlag(std::string_view flag, Bindings& bindings) {
   bindings.SetLevel(FindRule(name).name, word == "off" ? Level::kOff : unless_off);
 }
 
-}  // namespace
+void BindFeedFlag(std::string_view flag, Bindings& bindings) {
+  const auto [name, type] = SplitAssignment(flag);
+  if (name.empty() || type.empty()) {
+    throw UsageError(fmt::format("`--feed {}` is not a name with a type", flag),
+                     "write `--feed 'images=f32[1, 3, 64, 64]'`");
+  }
+  RefuseMistakes(Bindings().AddFeed(name, type));
+  bindings.AddFeed(name, type);
+}
 
-Compiler CompilerFor(const Arguments& arguments) {
-  Bindings bindings = arguments.bindings ? Bindings::FromFile(*arguments.bindings) : Bindings();
+void BindFlags(const Arguments& arguments, Bindings& bindings) {
   if (arguments.target) {
     RefuseMistakes(Bindings().SetRuntime(*arguments.target));
     bindings.SetRuntime(*arguments.target);
   }
   for (const std::string& flag : arguments.dims) BindDimFlag(flag, bindings);
+  for (const std::string& flag : arguments.feeds) BindFeedFlag(flag, bindings);
   for (const std::string& flag : arguments.levels) BindLevelFlag(flag, bindings);
-  return CompilerBuilder().SetBindings(bindings).SetPermissive(arguments.permissive).Build();
+}
+
+}  // namespace
+
+Settings SettingsFor(const Arguments& arguments) {
+  // A malformed flag throws here, and not inside the library.
+  Bindings trial;
+  BindFlags(arguments, trial);
+  Settings settings{.adjust = [&arguments](Bindings& bindings) { BindFlags(arguments, bindings); },
+                    .force_exclude = arguments.force_exclude};
+  settings.builder.SetPermissive(arguments.permissive);
+  if (arguments.bindings) settings.spec = Bindings::FromFile(*arguments.bindings);
+  return settings;
 }
 
 Format FormatFor(const Arguments& arguments) {

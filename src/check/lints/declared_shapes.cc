@@ -51,7 +51,7 @@ class DeclaredShapeLinter {
         solution_.env->Learn(known.condition);
       }
     }
-    for (const Cond range : BoundRanges(compilation)) {
+    for (const Cond range : BoundRanges(compilation.spec, compilation.solution)) {
       if (Prove(range) == Truth::kNo) continue;
       given_.push_back(range);
       solution_.env->Learn(range);

@@ -168,7 +168,7 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   for (const SizeCondition& required : compilation.solution.requirements) {
     env.Learn(required.condition);
   }
-  for (const Cond range : BoundRanges(compilation)) {
+  for (const Cond range : BoundRanges(compilation.spec, compilation.solution)) {
     if (Prove(range) != Truth::kNo) env.Learn(range);
   }
   if (spec.target) TargetWalk(compilation, *spec.target, "this target", findings).CheckModel();

@@ -1,16 +1,13 @@
 #include "bbc/bindings.h"
 
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <new>
-#include <system_error>
+#include <utility>
 #include <variant>
 
 #include "bindings/notation.h"
 #include "bindings/read_spec.h"
+#include "diag/catalogue.h"
 #include "diag/checks/bindings.h"
-#include "diag/checks/load.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/options.h"
 #include "fmt/format.h"
@@ -19,20 +16,6 @@ namespace bbc {
 namespace {
 
 using core::BindingsState;
-
-// On failure, errno says why.
-std::optional<std::string> ReadSpecFile(const std::filesystem::path& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             &std::fclose);
-  if (!file) return std::nullopt;
-  std::string text;
-  std::array<char, 4096> block{};
-  while (std::feof(file.get()) == 0) {
-    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (std::ferror(file.get()) != 0) return std::nullopt;
-  }
-  return text;
-}
 
 // Reports a mistake in `text`, which belongs to the `kind` of that `name`.
 template <typename T>
@@ -56,6 +39,19 @@ BindingsState BindingsState::CopyOf(const Bindings& bindings) {
   return bindings.state_ ? *bindings.state_ : BindingsState();
 }
 
+Bindings BindingsState::Wrap() && {
+  Bindings bindings;
+  bindings.state_ = std::make_shared<BindingsState>(std::move(*this));
+  return bindings;
+}
+
+Bindings BindingsState::Failed(const std::vector<Diagnostic>& errors) noexcept {
+  return Bindings().Edit([&](BindingsState& state) {
+    for (const Diagnostic& error : errors)
+      state.findings.Report(*core::FindCheck(error.name), error);
+  });
+}
+
 template <typename Change>
 Bindings& Bindings::Edit(const Change& change) {
   out_of_memory_ |= !core::TryChange(state_, change);
@@ -64,21 +60,19 @@ Bindings& Bindings::Edit(const Change& change) {
 
 Bindings Bindings::FromFile(const std::filesystem::path& path) {
   return Bindings().Edit([&](BindingsState& state) {
-    if (const std::optional<std::string> text = ReadSpecFile(path)) {
-      state.spec = core::ReadSpec(*text, path.string(), state.findings);
-      return;
+    if (const auto file = core::ReadDocumentFile(path, core::DocumentKind::kSpec, state.findings)) {
+      core::AddToSpec(*file, file->root, state.spec, state.findings);
     }
-    const std::string reason = std::generic_category().message(errno);
-    state.findings.Report(core::checks::kCannotRead,
-                          {.message = fmt::format("cannot open `{}`: {}", path.string(), reason),
-                           .place = {.file = path.string()},
-                           .help = "check the path; `bbc init MODEL` prints a spec to start from"});
   });
 }
 
 Bindings Bindings::FromJson(std::string_view json, std::string_view name) {
-  return Bindings().Edit(
-      [&](BindingsState& state) { state.spec = core::ReadSpec(json, name, state.findings); });
+  return Bindings().AddJson(json, name);
+}
+
+Bindings& Bindings::AddJson(std::string_view json, std::string_view name) {
+  return Edit(
+      [&](BindingsState& state) { core::AddToSpec(json, name, state.spec, state.findings); });
 }
 
 const std::vector<Diagnostic>& Bindings::diagnostics() const {
@@ -104,6 +98,19 @@ Bindings& Bindings::SetDim(std::string_view name, std::string_view sizes) {
 Bindings& Bindings::SetInput(std::string_view name, std::string_view type) {
   return Edit([&](BindingsState& state) {
     SetParsed(state.spec.inputs, "input", name, type, core::ParseInputType(type), state.findings);
+  });
+}
+
+Bindings& Bindings::SetOutput(std::string_view name, std::string_view type) {
+  return Edit([&](BindingsState& state) {
+    SetParsed(state.spec.outputs, "output", name, type, core::ParseOutputType(type),
+              state.findings);
+  });
+}
+
+Bindings& Bindings::AddFeed(std::string_view name, std::string_view type) {
+  return Edit([&](BindingsState& state) {
+    SetParsed(state.spec.feeds, "feed", name, type, core::ParseFeedType(type), state.findings);
   });
 }
 

@@ -35,6 +35,9 @@ struct ModelState {
   ValueIndex names;
   // Held while answering, since even printing a dim may intern another.
   std::recursive_mutex mutex;
+
+  // Null if memory ran out.
+  static ModelState* Of(const TypedModel& model) { return model.state(); }
 };
 
 // What `question` says of the compilation. The answer is empty if there is none, or if it throws.

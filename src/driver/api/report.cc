@@ -1,13 +1,17 @@
 #include "bbc/report.h"
 
 #include "base/text.h"
+#include "bbc/diff.h"
+#include "bbc/outcome.h"
 #include "bbc/version.h"
 #include "diag/catalogue.h"
 #include "diag/remark_names.h"
 #include "report/chain.h"
 #include "report/diagnostics.h"
+#include "report/difference.h"
 #include "report/escape.h"
 #include "report/inspection.h"
+#include "report/outcome.h"
 #include "report/remarks.h"
 #include "report/rule_list.h"
 
@@ -98,6 +102,50 @@ std::string RenderInspection(const Result& result, Format format) {
     page.peak = result.AtSizes(page.inspection.sample_sizes).peak_memory();
     return format == Format::kJson ? core::InspectionAsJson(page, result.diagnostics())
                                    : core::InspectionAsText(page);
+  });
+}
+
+Outcome OutcomeOf(const Result& result, const std::string& model) {
+  Outcome outcome = EmptyIfItThrows([&] {
+    Outcome made{.model = model,
+                 .diagnostics = result.diagnostics(),
+                 .requirements = result.requirements(),
+                 .assumptions = result.assumptions(),
+                 .stored_bindings = result.stored_bindings()};
+    for (Diagnostic& diagnostic : made.diagnostics) {
+      if (diagnostic.place.file.empty()) diagnostic.place.file = model;
+    }
+    return made;
+  });
+  outcome.status = StatusOf(result.diagnostics());
+  return outcome;
+}
+
+std::string RenderSummary(const Outcome& outcome) {
+  return EmptyIfItThrows([&] { return core::OutcomeAsText(outcome); });
+}
+
+std::string Render(std::span<const Diagnostic> general, std::span<const Outcome> outcomes,
+                   Format format) {
+  return EmptyIfItThrows([&] {
+    if (format == Format::kText || format == Format::kColourText) {
+      std::string text = Render(general, format);
+      for (const Outcome& outcome : outcomes)
+        text += Render(outcome.diagnostics, format) + RenderSummary(outcome);
+      return text;
+    }
+    std::vector<Diagnostic> all(general.begin(), general.end());
+    for (const Outcome& outcome : outcomes) {
+      all.insert(all.end(), outcome.diagnostics.begin(), outcome.diagnostics.end());
+    }
+    return format == Format::kJson ? core::OutcomesAsJson(all, outcomes) : Render(all, format);
+  });
+}
+
+std::string Render(const Difference& difference, Format format) {
+  return EmptyIfItThrows([&] {
+    return format == Format::kJson ? core::DifferenceAsJson(difference)
+                                   : core::DifferenceAsText(difference);
   });
 }
 

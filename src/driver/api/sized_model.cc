@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "bbc/typed_model.h"
+#include "check/calls/input_sizes.h"
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
 #include "query/buffers.h"
-#include "query/input_sizes.h"
 
 namespace bbc {
 namespace core {

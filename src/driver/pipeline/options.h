@@ -19,6 +19,9 @@ struct BindingsState {
 
   // Throws std::bad_alloc if memory ran out while they were made.
   static BindingsState CopyOf(const Bindings& bindings);
+  Bindings Wrap() &&;
+  // Bindings that hold nothing but these errors.
+  static Bindings Failed(const std::vector<Diagnostic>& errors) noexcept;
 };
 
 struct NamedStage {

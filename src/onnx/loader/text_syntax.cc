@@ -54,11 +54,14 @@ Diagnostic DiagnosticInText(std::string_view text, std::size_t offset, const std
   offset = std::min(offset, absl::StripTrailingAsciiWhitespace(text).size());
   const std::string_view before = text.substr(0, offset);
   const std::size_t column = offset - (before.rfind('\n') + 1);
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; };
   const std::size_t caret = std::min(column, kExcerptReach);
   const std::string_view rest = text.substr(offset - caret, caret + kExcerptReach);
   return {.place = {.file = file,
                     .line = static_cast<int>(std::ranges::count(before, '\n')) + 1,
-                    .column = static_cast<int>(column) + 1},
+                    .column = static_cast<int>(std::ranges::count_if(before.substr(offset - column),
+                                                                     starts_character)) +
+                              1},
           .excerpt = std::string(rest.substr(0, rest.find('\n'))),
           .caret = static_cast<int>(caret)};
 }

@@ -1,14 +1,16 @@
-#include "query/input_sizes.h"
+#include "check/calls/input_sizes.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
 #include "diag/checks/driver.h"
+#include "diag/checks/interface.h"
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ir/locate.h"
-#include "query/describe.h"
+#include "solve/solve.h"
 
 namespace bbc::core {
 namespace {
@@ -21,10 +23,27 @@ std::string SuggestKey(std::string_view name, const std::map<std::string_view, T
   return names.empty() ? "leave it out" : SuggestName(name, names);
 }
 
+// The symbol that a dim consists of, if any.
+SymbolId LoneSymbol(const DimEnv& env, Dim dim) {
+  const std::vector<SymbolId> symbols = SymbolsOf(dim);
+  return symbols.size() == 1 && env.SymbolDim(symbols[0]) == dim ? symbols[0] : SymbolId();
+}
+
 }  // namespace
 
-InputSizes::InputSizes(const Compilation& compilation)
-    : compilation_(compilation), env_(*compilation.solution.env), sizes_(env_.symbol_count()) {}
+std::map<std::string_view, ValueId> InputsByName(const Model& model) {
+  std::map<std::string_view, ValueId> inputs;
+  for (const BodyId entry : EntryPoints(model)) {
+    for (const ValueId id : model.GraphOf(entry).inputs) inputs.emplace(model.values[id].name, id);
+  }
+  return inputs;
+}
+
+InputSizes::InputSizes(const Compilation& compilation, const Check& refusal)
+    : compilation_(compilation),
+      refusal_(refusal),
+      env_(*compilation.solution.env),
+      sizes_(env_.symbol_count()) {}
 
 InputSizes InputSizes::FromDims(const Compilation& compilation,
                                 const std::map<std::string, std::int64_t>& dims,
@@ -38,7 +57,7 @@ InputSizes InputSizes::FromDims(const Compilation& compilation,
     known.emplace(name, InputDim{.name = name, .dim = size});
   }
 
-  InputSizes sizes(compilation);
+  InputSizes sizes(compilation, checks::kInvalidSizes);
   for (const auto& [name, size] : dims) {
     if (const auto dim = known.find(name); dim != known.end()) {
       sizes.SetDim(dim->second, size, findings);
@@ -48,32 +67,26 @@ InputSizes InputSizes::FromDims(const Compilation& compilation,
     }
   }
   sizes.CheckComplete(findings);
-  sizes.CheckConditions(findings);
+  sizes.CheckAssumptions(findings);
+  sizes.CheckRequirements(findings);
   return sizes;
 }
 
 InputSizes InputSizes::FromShapes(const Compilation& compilation, const Shapes& shapes,
                                   Findings& findings) {
-  std::map<std::string_view, ValueId> inputs;
-  if (const Graph* graph = EntryGraph(compilation.model)) {
-    for (const ValueId id : graph->inputs) inputs.emplace(compilation.model.values[id].name, id);
-  }
-
-  InputSizes sizes(compilation);
-  for (const auto& [name, shape] : shapes) {
-    if (const auto input = inputs.find(name); input != inputs.end()) {
-      sizes.SetSymbols(compilation.solution.values[input->second].fact->shape, shape);
-    } else {
-      sizes.Refuse(fmt::format("the model has no input `{}`", name), SuggestKey(name, inputs),
-                   findings);
-    }
-  }
-  for (const auto& [name, shape] : shapes) {
-    if (inputs.contains(name)) sizes.CheckShape(inputs[name], shape, findings);
-  }
+  InputSizes sizes(compilation, checks::kInvalidSizes);
+  sizes.SetShapes(shapes, findings);
   sizes.CheckComplete(findings);
-  sizes.CheckConditions(findings);
+  sizes.CheckAssumptions(findings);
+  sizes.CheckRequirements(findings);
   return sizes;
+}
+
+void InputSizes::CheckCall(const Compilation& compilation, const Shapes& shapes,
+                           Findings& findings) {
+  InputSizes sizes(compilation, checks::kFeedMismatch);
+  sizes.SetShapes(shapes, findings);
+  sizes.CheckRequirements(findings);
 }
 
 std::optional<std::vector<std::int64_t>> InputSizes::ShapeOf(const SolvedValue& value) const {
@@ -106,23 +119,47 @@ void InputSizes::SetDim(const InputDim& dim, std::int64_t size, Findings& findin
   }
 }
 
-void InputSizes::SetSymbols(const Shape& shape, std::span<const std::int64_t> given) {
-  if (shape.dims().size() != given.size()) return;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    const std::vector<SymbolId> symbols = SymbolsOf(shape[axis]);
-    if (symbols.size() != 1 || env_.SymbolDim(symbols[0]) != shape[axis]) continue;
-    if (!SizeOf(symbols[0])) sizes_[symbols[0].index()] = given[axis];
+void InputSizes::SetShapes(const Shapes& shapes, Findings& findings) {
+  const std::map<std::string_view, ValueId> inputs = InputsByName(compilation_.model);
+  std::map<ValueId, std::span<const std::int64_t>> given;
+  for (const auto& [name, shape] : shapes) {
+    if (const auto input = inputs.find(name); input != inputs.end()) {
+      given.emplace(input->second, shape);
+    } else {
+      Refuse(fmt::format("the model has no input `{}`", name), SuggestKey(name, inputs), findings);
+    }
   }
+  // A dim takes the size that most inputs give it, so that the odd one out is blamed.
+  std::map<std::pair<SymbolId, std::int64_t>, std::vector<std::string>> votes;
+  for (const auto& [input, sizes] : given) {
+    const Shape& shape = compilation_.solution.values[input].fact->shape;
+    for (std::size_t axis = 0; axis < sizes.size() && sizes.size() == shape.dims().size(); ++axis) {
+      const SymbolId symbol = LoneSymbol(env_, shape.dims()[axis]);
+      if (!symbol || sizes[axis] < 0) continue;
+      std::vector<std::string>& voters = votes[{symbol, sizes[axis]}];
+      const std::string name = fmt::format("`{}`", compilation_.model.values[input].name);
+      if (voters.empty() || voters.back() != name) voters.push_back(name);
+      if (voters.size() <= givers_[symbol].size()) continue;
+      if (SizeOf(symbol) == sizes[axis]) {
+        givers_[symbol].push_back(name);
+      } else {
+        givers_[symbol] = voters;
+        sizes_[symbol.index()] = sizes[axis];
+      }
+    }
+  }
+  for (const auto& [input, sizes] : given) CheckShape(input, sizes, findings);
 }
 
 void InputSizes::CheckShape(ValueId input, std::span<const std::int64_t> given,
                             Findings& findings) const {
   const Shape& shape = compilation_.solution.values[input].fact->shape;
   const auto refuse = [&](const std::string& detail) {
-    Refuse(
-        fmt::format("input `{}` is {}, but was given [{}]{}", compilation_.model.values[input].name,
-                    shape, fmt::join(given, ", "), detail),
-        "give it a shape that fits", findings);
+    findings.Report(refusal_, {.message = fmt::format("input `{}` is {}, but was given [{}]{}",
+                                                      compilation_.model.values[input].name, shape,
+                                                      fmt::join(given, ", "), detail),
+                               .place = PlaceOf(compilation_.model, input),
+                               .help = "give it a shape that fits"});
   };
   if (!shape.ranked()) return;
   if (shape.dims().size() != given.size()) {
@@ -150,7 +187,7 @@ void InputSizes::CheckComplete(Findings& findings) const {
          "give a size for each input dim that the model leaves open", findings);
 }
 
-void InputSizes::CheckConditions(Findings& findings) const {
+void InputSizes::CheckAssumptions(Findings& findings) const {
   if (findings.has_errors()) return;
   for (const SizeCondition& entry : compilation_.solution.assumptions) {
     if (auto violation = Violation(entry, "the derived shapes assume",
@@ -158,7 +195,9 @@ void InputSizes::CheckConditions(Findings& findings) const {
       findings.Report(checks::kAssumptionViolated, std::move(*violation));
     }
   }
-  // The requirements were derived under the assumptions.
+}
+
+void InputSizes::CheckRequirements(Findings& findings) const {
   if (findings.has_errors()) return;
   for (const SizeCondition& entry : compilation_.solution.requirements) {
     if (auto violation = Violation(entry, "this model needs",
@@ -171,13 +210,17 @@ void InputSizes::CheckConditions(Findings& findings) const {
 std::optional<Diagnostic> InputSizes::Violation(const SizeCondition& entry,
                                                 std::string_view subject,
                                                 std::string_view help) const {
+  const std::vector<SymbolId> symbols = SymbolsOf(entry.condition);
+  if (!std::ranges::all_of(symbols, [&](SymbolId id) { return SizeOf(id).has_value(); })) {
+    return std::nullopt;
+  }
   // One that overflows or divides by zero is not met.
   if (Evaluate(entry.condition, [&](SymbolId id) { return SizeOf(id); }).value_or(false)) {
     return std::nullopt;
   }
   const Model& model = compilation_.model;
-  std::string message = fmt::format("{} `{}`, but {}", subject, entry.condition,
-                                    DescribeSizes(SymbolsOf(entry.condition)));
+  std::string message =
+      fmt::format("{} `{}`, but {}", subject, entry.condition, DescribeSizes(symbols));
   if (entry.node) return DiagnosticAt(model, entry.node, std::move(message), std::string(help));
   return Diagnostic{
       .message = std::move(message), .place = {.file = model.file}, .help = std::string(help)};
@@ -186,17 +229,18 @@ std::optional<Diagnostic> InputSizes::Violation(const SizeCondition& entry,
 std::string InputSizes::DescribeSizes(std::span<const SymbolId> symbols) const {
   std::vector<std::string> words;
   for (const SymbolId id : symbols) {
-    if (const auto size = SizeOf(id)) {
-      words.push_back(fmt::format("`{}` is {}", env_.symbol(id).name, *size));
-    }
+    const std::optional<std::int64_t> size = SizeOf(id);
+    if (!size) continue;
+    words.push_back(fmt::format("`{}` is {}", env_.symbol(id).name, *size));
+    if (givers_.contains(id)) words.back() += " in " + JoinWords(givers_.at(id), "and");
   }
   return JoinWords(words, "and");
 }
 
 void InputSizes::Refuse(std::string message, std::string help, Findings& findings) const {
-  findings.Report(checks::kInvalidSizes, {.message = std::move(message),
-                                          .place = {.file = compilation_.model.file},
-                                          .help = std::move(help)});
+  findings.Report(refusal_, {.message = std::move(message),
+                             .place = {.file = compilation_.model.file},
+                             .help = std::move(help)});
 }
 
 }  // namespace bbc::core

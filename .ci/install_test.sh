@@ -47,7 +47,7 @@ try_example from-install -DCMAKE_PREFIX_PATH="$scratch/installed"
 
 package="$scratch/moved here"
 mkdir "$package"
-tar -xzf "$("$root/tools/package.sh" "$build")" -C "$package" --strip-components=1
+tar -xzf "$(PYTHONPATH=$root python -m tools.packaging.tarball "$build")" -C "$package" --strip-components=1
 expect "sequence <= 512" env -i "$package/bin/bbc" compile example/model.onnxtxt -o packaged.onnx
 expect "Apache License" cat "$package"/share/licenses/bbc/libonnx-*/LICENSE
 onnx_dir=$(cached ONNX_DIR)

@@ -94,7 +94,8 @@ class Declarer {
   const Solution& solution_;
   Plan& plan_;
   IdVector<ValueId, bool> denoted_;
-  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, ElementType, ShapeFrom>, DeclarationId> shared_;
+  absl::flat_hash_map<std::tuple<TypeId, const Fact*, bool, ElementType, ShapeFrom>, DeclarationId>
+      shared_;
 };
 
 // An op such as BeamSearch reads its configuration from the sizes that its subgraphs declare.
@@ -115,13 +116,12 @@ void KeepConfiguringPorts(const Model& model, const Solution& solution, Plan& pl
 Plan PlanArtifact(const Compilation& compilation, const ArtifactRecord& earlier) {
   const Model& model = compilation.model;
   Plan plan{.stamps = StampsOf(compilation, earlier)};
-  const IdVector<ValueId, bool> withheld =
-      ValuesToWithhold(compilation);
+  const IdVector<ValueId, bool> withheld = ValuesToWithhold(compilation);
   Declarer declarer(compilation, plan);
   plan.declared.Reserve(model.values.size());
   for (const ValueId value : model.values.ids()) {
- plan.declared.Add(declarer.Declare(value, withheld[value]));
-}
+    plan.declared.Add(declarer.Declare(value, withheld[value]));
+  }
   KeepConfiguringPorts(model, compilation.solution, plan);
   return plan;
 }

@@ -29,7 +29,9 @@ ArtifactRecord::Condition DecodeCondition(const RecordMessage::Condition& condit
 }
 
 ArtifactRecord DecodeRecord(const RecordMessage& message) {
-  ArtifactRecord record{.format = static_cast<int>(message.format_version()), .bindings = message.bindings(), .permissive = message.permissive()};
+  ArtifactRecord record{.format = static_cast<int>(message.format_version()),
+                        .bindings = message.bindings(),
+                        .permissive = message.permissive()};
   for (const auto& entry : message.requirements()) {
     record.requirements.push_back(DecodeCondition(entry));
   }

@@ -113,10 +113,12 @@ class SolutionRestorer {
 
 }  // namespace
 
-void RestoreDeclarations(ReadFor purpose, const ArtifactRecord& record, Model& model, DeclarationStorage& storage,
-                         Findings& findings) {
+void RestoreDeclarations(ReadFor purpose, const ArtifactRecord& record, Model& model,
+                         DeclarationStorage& storage, Findings& findings) {
   ForgetDeclaredRanks(record.declared_ranks, model, storage.types);
-  if (record.format >= kFirstFormatThatWithholds) { RevealWithheldShapes(purpose, model, storage, findings); }
+  if (record.format >= kFirstFormatThatWithholds) {
+    RevealWithheldShapes(purpose, model, storage, findings);
+  }
 }
 
 Solution RestoreSolution(const Model& model, const Lattice& lattice, const ArtifactRecord& record,

@@ -45,7 +45,8 @@ std::string ShapeText(std::span<const PlannedDim> dims) {
   return JsonText(JsonList(dims, to_json), kOneLine);
 }
 
-void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage, Findings& findings) {
+void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage,
+                          Findings& findings) {
   IdVector<ValueId, bool> stays_hidden(model.values.size());
   for (const Graph& graph : model.graphs) {
     if (purpose == ReadFor::kLoad || !graph.owner) continue;

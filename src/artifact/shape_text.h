@@ -30,6 +30,7 @@ enum class ReadFor : std::uint8_t {
 };
 
 // Puts each withheld shape of an artifact in its value's declaration. A damaged one is reported.
-void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage, Findings& findings);
+void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage,
+                          Findings& findings);
 
 }  // namespace bbc::core

@@ -121,7 +121,9 @@ def scan(g):
 @step(3)
 def call(g):
     """The second call has other operands, and so another signature."""
-    name, operands = g.function(g.random.choice([*TENSOR_STEPS, *[branch, guard, loop, scan, sequence] * 3]))
+    name, operands = g.function(
+        g.random.choice([*TENSOR_STEPS, *[branch, guard, loop, scan, sequence] * 3])
+    )
     first = g.op(name, *operands, domain="local")
     if g.chance(0.4):
         return first

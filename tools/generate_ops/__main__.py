@@ -2,12 +2,13 @@
 
 import argparse
 import os
-import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import onnx
+
+from tools.packaging.environment import pins
 
 from . import sources, tables, wheels
 
@@ -31,9 +32,8 @@ def main() -> str | None:
     parser.add_argument("--check", action="store_true", help="fail if it is stale; write nothing")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="releases to ask at once")
     arguments = parser.parse_args()
-    pins = re.findall(r"onnx==(\S+)", (ROOT / "environment.yml").read_text())
-    if pins != [onnx.__version__]:
-        return f"this is onnx {onnx.__version__}, and environment.yml pins {', '.join(pins)}"
+    if (pinned := pins("test")["onnx"]) != onnx.__version__:
+        return f"this is onnx {onnx.__version__}, and dependencies.ini pins {pinned}"
 
     standard = sources.onnx_source()
     releases = wheels.releases()

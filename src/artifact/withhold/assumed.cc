@@ -16,7 +16,8 @@ class Meanings {
   void KeepTrueOnes(const Shape& assumed, const Shape& certain) {
     if (assumed.rank() != certain.rank()) return;
     for (int axis = 0; axis < assumed.rank(); ++axis) {
-      if (StageOf(certain[axis]) == DimStage::kInput && assumed[axis] == Translated(certain[axis])) {
+      if (StageOf(certain[axis]) == DimStage::kInput &&
+          assumed[axis] == Translated(certain[axis])) {
         meanings_.emplace(assumed[axis], certain[axis]);
       }
     }

@@ -77,7 +77,8 @@ bool MisinfersPool(const SolvedNode& node) {
     const Dim pads = node.PadsToSame()
                          ? Max(extent - (Mod(size - 1, stride) + 1), 0)
                          : Dim(node.Int("pads", 0, axis)) + node.Int("pads", 0, axes + axis);
-    if (Contradicts(CeilDiv(size + pads - extent, stride) + 1, node.Output()[axis + 2])) return true;
+    if (Contradicts(CeilDiv(size + pads - extent, stride) + 1, node.Output()[axis + 2]))
+      return true;
   }
   return false;
 }
@@ -105,7 +106,8 @@ bool MisinfersConvTranspose(const SolvedNode& node) {
 
 // It does not broadcast: a label has the size at which it first appears, and ellipses one rank.
 bool MisinfersEinsum(const SolvedNode& node) {
-  const std::string equation = absl::StrReplaceAll(node.String("equation"), {{" ", ""}, {"...", "."}});
+  const std::string equation =
+      absl::StrReplaceAll(node.String("equation"), {{" ", ""}, {"...", "."}});
   std::map<std::pair<char, int>, Dim> first_sizes;
   std::optional<int> ellipsis_rank;
   std::size_t operand = 0;
@@ -162,7 +164,8 @@ bool MisinfersResize(const SolvedNode& node) {
     const double* scale = std::get_if<double>(&scales[i]);
     if (!size || scale == nullptr) continue;
     const std::optional<std::int64_t> derived = node.Output()[axis].constant();
-    if (!derived || std::floor(static_cast<double>(*size) * *scale) != static_cast<double>(*derived)) {
+    if (!derived ||
+        std::floor(static_cast<double>(*size) * *scale) != static_cast<double>(*derived)) {
       return true;
     }
   }

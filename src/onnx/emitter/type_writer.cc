@@ -132,8 +132,9 @@ TypeWriter::Encoded TypeWriter::Encode(const Declaration& declaration, std::stri
                                         BytesField(tags::kEntryValue, declaration.withheld));
     }
   } else {
-    kind = BytesField(tags::kTypeOpaque, BytesField(tags::kOpaqueDomain, declaration.opaque_domain) +
-                                             BytesField(tags::kOpaqueName, declaration.denotation));
+    kind =
+        BytesField(tags::kTypeOpaque, BytesField(tags::kOpaqueDomain, declaration.opaque_domain) +
+                                          BytesField(tags::kOpaqueName, declaration.denotation));
   }
   encoded.type = CompleteType(std::move(kind), declaration.denotation, old_type);
   return encoded;

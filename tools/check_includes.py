@@ -18,7 +18,7 @@ MAY_USE: dict[str, list[str]] = {
     "bindings": ["ops", "diag"],
     "solve": ["ir"],
     "rules": ["solve"],
-    "onnx": ["solve"],
+    "onnx": ["ir"],
     "compilation": ["solve", "bindings"],
     "slots": ["compilation"],
     "check": ["slots"],

@@ -35,7 +35,7 @@ bool VouchesForShape(const Compilation& compilation, ValueId id) {
 std::vector<ArtifactRecord::ValueName> DeclaredRanksOf(const Compilation& compilation,
                                                        ValueNames earlier) {
   const Model& model = compilation.model;
-  if (model.is_recording()) return {};
+  if (!model.conventions.has_shapes) return {};
   std::set<ArtifactRecord::ValueName> names;
   for (const ValueId id : model.values.ids()) {
     const Value& value = model.values[id];

@@ -9,11 +9,10 @@
 #include "artifact/shape_text.h"
 #include "artifact/stamps.h"
 #include "artifact/withhold/withhold.h"
+#include "slots/dialect.h"
 
 namespace bbc::core {
 namespace {
-
-constexpr std::string_view kOpaqueDomain = "ai.bytesandbrains";
 
 PlannedDim PlanDim(Dim dim) {
   if (dim.constant() || !dim.known()) return {.size = dim.constant()};
@@ -27,7 +26,7 @@ class Declarer {
         lattice_(compilation.lattice),
         solution_(compilation.solution),
         plan_(plan),
-        denoted_(model_.values.size(), model_.is_recording()) {
+        denoted_(model_.values.size(), !model_.conventions.has_shapes) {
     for (const ValueId value : plan.stamps.denoted) denoted_[value] = true;
   }
 
@@ -54,7 +53,7 @@ class Declarer {
 
   // The element type in which the model holds the value, should its type be none of ONNX's.
   ElementType CarrierOf(ValueId value) const {
-    if (model_.is_recording()) return ElementType::kUndefined;  // Its f32 is a placeholder.
+    if (!model_.conventions.has_shapes) return ElementType::kUndefined;
     if (const TensorId stored = solution_.values[value].fact->stored) {
       return model_.tensors[stored].element;
     }
@@ -77,12 +76,12 @@ class Declarer {
 
     if (declaration.element == ElementType::kUndefined &&
         !lattice_.IsSubtype(solved.type, lattice_.Find("tensor"))) {
-      declaration.opaque_domain = kOpaqueDomain;
+      declaration.opaque_domain = dialect::kOpaqueDomain;
     } else if (fact.shape.ranked()) {
       declaration.shape_from = from;
       for (const Dim dim : fact.shape.dims()) declaration.dims.push_back(PlanDim(dim));
       if (from != ShapeFrom::kDims) declaration.withheld = ShapeText(declaration.dims);
-    } else if (!model_.is_recording()) {
+    } else if (model_.conventions.has_shapes) {
       // ONNX's checker wants a rank on outputs. The declared sizes are not ours to vouch for.
       declaration.shape_from = ShapeFrom::kSourceRank;
     }

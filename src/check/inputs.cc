@@ -35,7 +35,7 @@ bool DefaultFits(const Tensor& tensor, const SolvedValue& input) {
 
 void CheckInputsAreTyped(const Compilation& compilation, Findings& findings) {
   const Model& model = compilation.model;
-  if (model.is_recording() || model.ir_version > kIrVersionOfLastElementType) return;
+  if (!model.main || model.ir_version > kIrVersionOfLastElementType) return;
   const bool may_stay_open = compilation.permissive || findings.has_errors();
   for (const ValueId input : model.GraphOf(model.main).inputs) {
     const Value& value = model.values[input];
@@ -55,7 +55,7 @@ void CheckInputsAreTyped(const Compilation& compilation, Findings& findings) {
 
 void CheckDefaults(const Compilation& compilation, Findings& findings) {
   const Model& model = compilation.model;
-  if (model.is_recording()) return;
+  if (!model.main) return;
   for (const ValueId input : model.GraphOf(model.main).inputs) {
     const Value& value = model.values[input];
     if (!value.tensor) continue;

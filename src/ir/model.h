@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/id.h"
+#include "ir/dialect.h"
 #include "ops/properties.h"
 #include "ops/schema.h"
 #include "types/contents.h"
@@ -78,9 +79,9 @@ const Attribute* FindAttribute(std::span<const Attribute> attributes, std::strin
 struct Op {
   std::string_view domain;  // Empty for the default domain, however the file spells it.
   std::string_view name;
-  int opset = 0;               // The imported version of the domain; 0 in a recording.
+  int opset = 0;               // The imported version of the domain; 0 without opsets.
   bool opset_too_new = false;  // Past the newest that bbc knows.
-  // ONNX's, else ONNX Runtime's. In a recording, ONNX's newest.
+  // ONNX's, else ONNX Runtime's.
   std::shared_ptr<const Schema> schema;
   OpProperties properties;   // None without a schema.
   int arrives_in_opset = 0;  // Without a schema: the later opset that has the op, if any.
@@ -175,7 +176,8 @@ struct Model {
   std::string file;  // As the user named it, for diagnostics.
   std::int64_t ir_version = 0;
   Metadata metadata;
-  BodyId main;                    // None in a recording, which has only functions.
+  Conventions conventions;
+  BodyId main;                    // None in a model that has only functions.
   IdVector<BodyId, Body> bodies;  // Functions are in file order.
   IdVector<GraphId, Graph> graphs;
   IdVector<NodeId, Node> nodes;
@@ -185,7 +187,6 @@ struct Model {
   TrainingUses training;
   std::unique_ptr<ModelStorage> storage;
 
-  bool is_recording() const { return !main; }
   const Op& OpOf(NodeId node) const { return ops[nodes[node].op]; }
   BodyId BodyOf(NodeId node) const { return graphs[nodes[node].graph].body; }
   const Graph& GraphOf(BodyId body) const { return graphs[bodies[body].graph]; }

@@ -17,7 +17,7 @@ struct Stamps {
   std::vector<std::string> replaced_keys;
   // Constant nodes whose `value` is converted to another element type.
   std::map<NodeId, ElementType> converted_constants;
-  // Values that get their type's denotation. In a recording, all do.
+  // Values that get their type's denotation. In a model without shapes, all do.
   std::vector<ValueId> denoted;
 };
 

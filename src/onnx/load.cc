@@ -56,7 +56,7 @@ FaultText DescribeSize() {
 
 void CheckIrVersion(Loading& loading) {
   const std::int64_t version = loading.model.ir_version;
-  if (version <= 0 && !loading.recording) {
+  if (version <= 0 && loading.model.conventions.has_opsets) {
     loading.faults.Add(checks::kCorruptModel, {}, "", [] {
       return FaultText{"the model states no IR version",
                        "set `ir_version`; onnx.helper.make_model does so"};
@@ -166,14 +166,15 @@ std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings&
   try {
     ModelOutline outline = OutlineModel(source->encoded);
     outermost = false;
-    loading.recording = !outline.graph;
-    if (loading.recording && outline.functions.empty()) {
+    const Dialect& dialect = source->dialect;
+    if (!outline.graph && (outline.functions.empty() || !dialect.functions_only)) {
       RefuseBinary(checks::kCorruptModel, *source,
                    {"this model has no graph and no functions: it is empty or truncated",
                     "fetch or export it again"},
                    findings);
       return nullptr;
     }
+    model->conventions = outline.graph ? dialect.with_graph : *dialect.functions_only;
     const WireScan scan = ScanWire(source->encoded);
     if (scan.has_parts) return LoadMerged(std::move(source), scan, findings);
     ReadModel(std::move(outline), scan, loading);
@@ -215,9 +216,10 @@ std::unique_ptr<Model> LoadSource(std::unique_ptr<ModelSource> source, Findings&
 }  // namespace
 
 std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
-                                     Release release) {
+                                     Release release, const Dialect& dialect) {
   auto source = std::make_unique<ModelSource>();
   source->release = release;
+  source->dialect = dialect;
   source->path = path;
   try {
     source->encoded = source->mapping.emplace(path).bytes();
@@ -243,9 +245,10 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
 }
 
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
-                                      Findings& findings, Release release) {
+                                      Findings& findings, Release release, const Dialect& dialect) {
   auto source = std::make_unique<ModelSource>();
   source->release = release;
+  source->dialect = dialect;
   source->path = name;
   source->buffer = std::move(bytes);
   source->encoded = source->buffer;

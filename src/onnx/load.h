@@ -18,12 +18,14 @@ namespace bbc::core {
 
 // Maps the file. One named *.onnxtxt is read as ONNX text.
 std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
-                                     Release release = NewestRelease());
+                                     Release release = NewestRelease(),
+                                     const Dialect& dialect = {});
 
 // `name` stands in for the path: its extension picks the syntax, and external data is looked for
 // beside it.
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
-                                      Findings& findings, Release release = NewestRelease());
+                                      Findings& findings, Release release = NewestRelease(),
+                                      const Dialect& dialect = {});
 
 // Whatever was read from a file that changed meanwhile may be wrong. True if one did.
 bool ReportIfChanged(const Model& model, Findings& findings);

@@ -131,7 +131,7 @@ std::optional<std::int64_t> BufferBytes(const Solution& solution, ValueId id,
 }  // namespace
 
 std::vector<Buffer> BuffersOf(const Compilation& compilation) {
-  if (compilation.model.is_recording()) return {};
+  if (!compilation.model.main) return {};
   return AliasAnalysis(compilation).Run();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "slots/dialect.h"
 #include "solve/schema_check.h"
 
 namespace bbc::core {
@@ -17,7 +18,7 @@ bool HasLogicalType(const PortSchema& port) {
 int PortGroupOf(const Model& model, NodeId node, Port port) {
   const Op& op = model.OpOf(node);
   if (!op.standard()) {
-    return model.is_recording() && op.domain.empty() && op.name == "Dot" ? 0 : kNoPortGroup;
+    return dialect::IsRecording(model) && op.domain.empty() && op.name == "Dot" ? 0 : kNoPortGroup;
   }
   const PortSchema* schema = SchemaAt(op, port);
   if (schema == nullptr || HasLogicalType(*schema)) return kNoPortGroup;
@@ -33,7 +34,8 @@ int PortGroupOf(const Model& model, NodeId node, Port port) {
 }
 
 bool IsFill(const Model& model, const Op& op) {
-  return model.is_recording() && op.domain.empty() && (op.name == "Zeros" || op.name == "Ones");
+  return dialect::IsRecording(model) && op.domain.empty() &&
+         (op.name == "Zeros" || op.name == "Ones");
 }
 
 TensorId AbstractConstantOf(const Model& model, NodeId node) {
@@ -41,7 +43,8 @@ TensorId AbstractConstantOf(const Model& model, NodeId node) {
   if (!op.Is(OpProperty::kConstant)) return {};
   const Attribute* value = FindAttribute(model.nodes[node].attributes, "value");
   if (value == nullptr || !value->tensor) return {};
-  const bool abstract = model.is_recording() || IsFloat(model.tensors[value->tensor].element);
+  const bool abstract =
+      dialect::IsRecording(model) || IsFloat(model.tensors[value->tensor].element);
   return abstract ? value->tensor : TensorId();
 }
 

@@ -12,6 +12,7 @@
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
 #include "slots/backend_ports.h"
+#include "slots/dialect.h"
 #include "slots/method.h"
 #include "solve/unknown_op.h"
 
@@ -94,8 +95,9 @@ bool HasFilledSubgraph(const RuleContext& context) {
 
 // Whether ONNX's rule for the op, or the user's, fits the node as it stands.
 bool HasStockForm(const RuleContext& context) {
-  return !context.model().is_recording() || !IsRecordedBackendOp(context.model(), context.op()) ||
-         context.op().name == "Constant" || HasFilledSubgraph(context);
+  return !dialect::IsRecording(context.model()) ||
+         !IsRecordedBackendOp(context.model(), context.op()) || context.op().name == "Constant" ||
+         HasFilledSubgraph(context);
 }
 
 void TypeAbstractConstant(RuleContext& context, TensorId id, const BackendRule& rule) {
@@ -111,7 +113,7 @@ void TypeAbstractConstant(RuleContext& context, TensorId id, const BackendRule& 
   if (stored) context.DefaultTo(Out(0), TensorType(tensor.element));
 
   Fact fact;
-  if (!context.model().is_recording()) {
+  if (!dialect::IsRecording(context.model())) {
     fact.shape = Shape::Of(tensor.dims);
     // Elements that conversion may round must not decide a shape.
     if (stored == TensorType(tensor.element) || stored == TensorType(ElementType::kF64)) {

@@ -49,7 +49,7 @@ std::string_view MethodDomain(Role role) {
 }
 
 BodyId RootOf(const Model& model) {
-  if (!model.is_recording() || model.bodies.empty()) return {};
+  if (!IsRecording(model) || model.bodies.empty()) return {};
   for (const BodyId body : model.bodies.ids()) {
     if (FindMetadata(model.bodies[body].metadata, kPhaseKey) == "body") return body;
   }
@@ -77,7 +77,7 @@ TypeId ClaimedType(const Model& model, const Lattice& lattice, ValueId value) {
   if (!declared->denotation.empty()) {
     if (const TypeId type = lattice.FindByDenotation(declared->denotation)) return type;
   }
-  const bool typed = !model.is_recording() && declared->element != ElementType::kUndefined;
+  const bool typed = !IsRecording(model) && declared->element != ElementType::kUndefined;
   return typed ? TensorType(declared->element) : TypeId();
 }
 

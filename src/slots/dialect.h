@@ -27,11 +27,28 @@ inline constexpr std::string_view kAddressBookDomain = "ai.bytesandbrains.addres
 inline constexpr std::string_view kRegistryDomain = "ai.bytesandbrains.protocol.global_registry";
 inline constexpr std::string_view kRoleDomainPrefix = "ai.bytesandbrains.role.";
 
+inline constexpr std::string_view kOpaqueDomain = "ai.bytesandbrains";
+
+// A recording has only functions. An ordinary graph may hold the dialect's ops too.
+inline constexpr Dialect kDialect = {
+    .with_graph = {.host_domain_prefix = kPrefix},
+    .functions_only = Conventions{.has_opsets = false,
+                                  .has_shapes = false,
+                                  .subgraphs_may_return_outer_values = true,
+                                  .call_domain = "ai.bytesandbrains.module",
+                                  .unknown_input_type = "bytes",
+                                  .host_domain_prefix = kPrefix}};
+
+inline bool IsRecording(const Model& model) { return !model.main; }
+
 // The domain of a role's methods. Empty for Backend and Protocol, which have no fixed set.
 std::string_view MethodDomain(Role role);
 
 // The function that a runtime installs. None unless the model is a recording.
 BodyId RootOf(const Model& model);
+inline BodyId EntryOf(const Model& model) { return model.main ? model.main : RootOf(model); }
+// The runtime starts such a function, though nothing calls it.
+inline bool IsPhase(const Body& body) { return FindMetadata(body.metadata, kPhaseKey).has_value(); }
 // True for the functions that only the bootstrap reaches.
 IdVector<BodyId, bool> BootstrapSide(const Model& model);
 

@@ -67,7 +67,7 @@ class SlotFinder {
   Undispatchable WithoutSlot(const Op& op) const {
     if (op.callee) return Undispatchable::kNo;
     if (op.domain.starts_with(dialect::kRoleDomainPrefix)) return Undispatchable::kNeedsSlot;
-    if (op.domain.empty() && model_.is_recording()) return Undispatchable::kNeedsSlot;
+    if (op.domain.empty() && dialect::IsRecording(model_)) return Undispatchable::kNeedsSlot;
     const bool builtin =
         op.domain == dialect::kSyscallDomain || op.domain == dialect::kWireDomain ||
         op.domain == dialect::kCompositeDomain || op.domain == dialect::kAddressBookDomain;
@@ -79,7 +79,7 @@ class SlotFinder {
 
   // In a recording, the ONNX ops inside a subgraph run on the backend of the node that holds it.
   Metadata SlotMetadataOf(NodeId node) const {
-    if (model_.is_recording() && model_.OpOf(node).domain.empty()) {
+    if (dialect::IsRecording(model_) && model_.OpOf(node).domain.empty()) {
       while (!FindMetadata(model_.nodes[node].metadata, dialect::kTraitKey)) {
         const NodeId owner = model_.graphs[model_.nodes[node].graph].owner;
         if (!owner) break;

@@ -109,7 +109,7 @@ class SlotRuleMaker {
   Problem::NodeRule MakeBackendRule(int binding, const Op& op) const {
     const bool is_method = op.domain.starts_with(dialect::kRoleDomainPrefix);
     const bool is_misspelt =
-        model_.is_recording() && op.domain.empty() && !IsRecordedBackendOp(model_, op);
+        dialect::IsRecording(model_) && op.domain.empty() && !IsRecordedBackendOp(model_, op);
     const bool widened = std::ranges::any_of(compilation_.spec.ops, [&](const OpSignature& entry) {
       return entry.name == op.name && DomainOf(entry) == op.domain;
     });

@@ -94,7 +94,7 @@ class SourceTracer {
         Merge(output, {.bundle = id});
       } else if (composite) {
         Link(operand, {.to = output, .via = Via::kPart, .part = i});
-      } else if (!model_.is_recording()) {
+      } else if (!dialect::IsRecording(model_)) {
         Merge(output, kTypedElsewhere);
       }
     }

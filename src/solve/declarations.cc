@@ -84,8 +84,8 @@ std::optional<std::span<const DeclaredDim>> ShapeOfInput(const Solver& solver, V
     if (const auto& shape = given->second.shape) return *shape;
   }
   const DeclaredType* declared = solver.model.values[input].declared;
-  // A recording writes an empty shape for one that it does not know.
-  return declared == nullptr || solver.model.is_recording() ? std::nullopt : declared->shape;
+  return declared == nullptr || !solver.model.conventions.has_shapes ? std::nullopt
+                                                                     : declared->shape;
 }
 
 // The type of the spec's own that a declaration denotes, else the element type that it has.
@@ -193,12 +193,13 @@ bool IsCustomTensor(const Lattice& lattice, TypeId type) {
 TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input) {
   const DeclaredType* declared = model.values[input].declared;
   if (declared == nullptr) return lattice.Leaves(kAnyType);
-  if (!model.is_recording() && declared->element != ElementType::kUndefined) {
+  if (model.conventions.has_shapes && declared->element != ElementType::kUndefined) {
     return DenotedOr(declared->element, lattice, declared);
   }
   const TypeId denoted = lattice.FindByDenotation(declared->denotation);
-  // The recorder writes the denotation of `bytes` for every input that it knows nothing of.
-  return lattice.Leaves(denoted && denoted != lattice.Find("bytes") ? denoted : kAnyType);
+  const std::string_view placeholder = model.conventions.unknown_input_type;
+  const bool is_known = denoted && denoted != lattice.Find(placeholder);
+  return lattice.Leaves(is_known ? denoted : kAnyType);
 }
 
 void SeedInputs(Solver& solver, Frame& frame) {

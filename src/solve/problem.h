@@ -42,7 +42,7 @@ struct Problem {
   // For the output of a value-preserving op, the first value of its chain; none for the others.
   IdVector<ValueId, ValueId> same_as;
 
-  // Inputs of the main graph, or of the functions of a recording that nothing calls.
+  // Inputs of the main graph, or, without one, of the functions that nothing calls.
   std::map<ValueId, InputOverride> inputs;
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;

@@ -17,7 +17,7 @@ std::string ConversionHelp(const RuleContext& context, Port port, const TypeSet&
   const Lattice& lattice = context.lattice();
   const Value& value = context.model().values[context.ValueAt(port)];
   const TypeId leaf = wanted.only();
-  const bool is_onnx_operand = !port.output && !context.model().is_recording() &&
+  const bool is_onnx_operand = !port.output && context.model().conventions.has_shapes &&
                                context.ElementTypeOf(port) != ElementType::kUndefined;
   // A Cast helps only between two of ONNX's own types.
   if (is_onnx_operand && (!leaf || ElementOf(leaf) != ElementType::kUndefined)) {

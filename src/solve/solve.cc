@@ -23,12 +23,12 @@ void Materialise(Solver& solver, std::span<Frame* const> entries) {
       }
     }
   }
-  if (!solver.model.is_recording()) return;
-  const TypeId bytes = solver.lattice.Find("bytes");
+  const TypeId fallback = solver.lattice.Find(solver.model.conventions.unknown_input_type);
+  if (!fallback) return;
   for (Frame* frame : entries) {
     for (const ValueId input : solver.model.GraphOf(frame->body).inputs) {
       if (solver.TypesOf(*frame, input) == solver.lattice.Leaves(kAnyType) &&
-          types.Narrow(solver.TypeOf(*frame, input), bytes, {.value = input})) {
+          types.Narrow(solver.TypeOf(*frame, input), fallback, {.value = input})) {
         solver.worklist.Drain(solver);
       }
     }

@@ -20,7 +20,7 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
 
 void RemarkOnConditions(const Model& model, const Solution& solution, const Remarks& remarks);
 
-// The bodies that a runtime starts: the main graph or, in a recording, what nothing calls.
+// The bodies that a runtime starts: the main graph or, without one, what nothing calls.
 std::vector<BodyId> EntryPoints(const Model& model);
 
 }  // namespace bbc::core

@@ -149,7 +149,7 @@ TEST(ReadSpec, RefusesValuesThatAreNotValid) {
 }
 
 TEST(ReadSpec, ReportsIndependentMistakesInOneRun) {
-  const CheckedSpec checked(R"({"dim": 1, "dims": {"a": "9..1"}, "inputs": {"x": "f32"}})");
+  const CheckedSpec checked(R"({"dim": 1, "dims": {"a": "9..1"}, "inputs": {"x": "f33"}})");
   EXPECT_THAT(checked.Lines(), ElementsAre(StartsWith("unknown-key"), StartsWith("invalid-spec"),
                                            StartsWith("unknown-type")));
 }

@@ -14,6 +14,7 @@
 #include "dims/env.h"
 #include "onnx/load.h"
 #include "rules/signature/signature.h"
+#include "slots/dialect.h"
 
 namespace bbc::fuzz {
 namespace {
@@ -34,7 +35,8 @@ void RequireNoFailure(const TypedModel& model) {
 
 void Load(std::string_view bytes, std::string_view path) {
   core::Findings findings;
-  const auto model = core::LoadModelBytes(std::string(bytes), path, findings);
+  const auto model = core::LoadModelBytes(std::string(bytes), path, findings, core::NewestRelease(),
+                                          core::dialect::kDialect);
   Require(model || findings.has_errors(), "no model and no error");
   if (findings.has_errors()) return;
   for (const core::TensorId id : model->tensors.ids()) {

@@ -106,7 +106,7 @@ bool IsStored(const Model& model, const Value& value) {
 IdVector<ValueId, bool> ValuesToWithhold(const Compilation& compilation) {
   const Model& model = compilation.model;
   IdVector<ValueId, bool> withheld(model.values.size());
-  if (model.is_recording()) return withheld;  // Its runtime infers nothing.
+  if (!model.conventions.has_shapes) return withheld;  // Its runtime infers nothing.
   std::vector<ValueId> values = MisleadingOutsideAssumptions(compilation);
   Hazards hazards = HazardFinder(compilation).Find();
   if (!hazards.hidden.empty() || !hazards.misjudged.empty()) {

@@ -220,7 +220,7 @@ class DeclaredShapeLinter {
 
 void LintDeclaredShapes(const Compilation& compilation, Findings& findings) {
   const auto replaces_shape = [](const auto& input) { return input.second.replaces_shape; };
-  if (compilation.model.is_recording()) return;
+  if (!compilation.model.conventions.has_shapes) return;
   if (std::ranges::any_of(compilation.problem.inputs, replaces_shape)) return;
   if (FailsAtBoundSizes(findings)) return;
   DeclaredShapeLinter linter(compilation, findings);

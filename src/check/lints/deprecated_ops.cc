@@ -30,7 +30,7 @@ std::string DeprecationHelp(const Op& op) {
 }  // namespace
 
 void LintDeprecatedOps(const Model& model, Findings& findings) {
-  if (model.is_recording()) return;  // Its ops belong to no opset.
+  if (!model.conventions.has_opsets) return;
   for (const NodeId node : model.nodes.ids()) {
     const Op& op = model.OpOf(node);
     if (op.schema == nullptr || !op.schema->deprecated) continue;

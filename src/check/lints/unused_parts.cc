@@ -28,10 +28,6 @@ bool IsLeftoverNode(const Compilation& compilation, const Op& op, ValueId result
          (op.Is(OpProperty::kView) || op.Is(OpProperty::kReadsShape));
 }
 
-BodyId MainBodyOf(const Model& model) {
-  return model.is_recording() ? dialect::RootOf(model) : model.main;
-}
-
 IdVector<ValueId, bool> FindReadValues(const Model& model) {
   IdVector<ValueId, bool> read(model.values.size());
   const auto mark = [&](std::span<const ValueId> values) {
@@ -50,7 +46,7 @@ IdVector<ValueId, bool> FindReadValues(const Model& model) {
 
 // The inputs of functions and subgraphs are fixed by what calls them, and are left alone.
 void LintUnusedValues(const Model& model, const IdVector<ValueId, bool>& read, Findings& findings) {
-  const BodyId entry = MainBodyOf(model);
+  const BodyId entry = dialect::EntryOf(model);
   for (const ValueId id : model.values.ids()) {
     const Value& value = model.values[id];
     if (read[id] || value.kind == ValueKind::kResult) continue;
@@ -78,7 +74,7 @@ void LintUnusedValues(const Model& model, const IdVector<ValueId, bool>& read, F
 void LintUnusedNodes(const Compilation& compilation, const IdVector<ValueId, bool>& read,
                      Findings& findings) {
   const Model& model = compilation.model;
-  if (model.is_recording() || !compilation.slots.used.empty()) return;
+  if (!model.main || !compilation.slots.used.empty()) return;
   const auto is_read = [&](ValueId value) { return value && read[value]; };
   for (const NodeId id : model.nodes.ids()) {
     const Node& node = model.nodes[id];
@@ -100,10 +96,10 @@ void LintUnusedFunctions(const Model& model, Findings& findings) {
     if (const BodyId callee = model.ops[node.op].callee) called[callee] = true;
   }
   for (const BodyId callee : model.training.functions) called[callee] = true;
-  const BodyId entry = MainBodyOf(model);
+  const BodyId entry = dialect::EntryOf(model);
   for (const BodyId id : model.bodies.ids()) {
     const Body& body = model.bodies[id];
-    if (called[id] || id == entry || FindMetadata(body.metadata, dialect::kPhaseKey)) continue;
+    if (called[id] || id == entry || dialect::IsPhase(body)) continue;
     findings.ReportOnce(checks::kUnusedFunction, "", [&] {
       return Diagnostic{.message = fmt::format("nothing calls the function `{}`", body.name),
                         .place = PlaceOf(model, id),

@@ -69,7 +69,7 @@ void CheckRuntime(const Compilation& compilation, const Target& target, const st
 
 ReleaseRange ReleasesThatRun(const Compilation& compilation) {
   const Model& model = compilation.model;
-  if (model.is_recording()) return {};
+  if (!model.main) return {};
   const RuntimeSubject subject(compilation, model.GraphOf(model.main).nodes);
   ReleaseRange range;
   const auto add_limit = [&](const std::string& reason) {

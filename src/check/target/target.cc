@@ -21,7 +21,7 @@
 #include "diag/checks/bindings.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
-#include "slots/dialect.h"
+#include "ops/catalogue.h"
 #include "solve/solve.h"
 
 namespace bbc::core {
@@ -47,7 +47,7 @@ class TargetWalk {
   }
 
   void CheckModel() {
-    if (model_.is_recording()) {
+    if (!model_.main) {
       for (const Body& body : model_.bodies) Enter(body.graph);
       CheckPendingGraphs();
       return;
@@ -80,7 +80,17 @@ class TargetWalk {
   bool Lists(const Op& op) const {
     return ops_.contains(QualifiedName(op)) ||
            (op.domain.empty() && ops_.contains(fmt::format("ai.onnx.{}", op.name))) ||
-           (ops_.contains(op.name) && !compilation_.rules.HasOwnRule("", op.name));
+           (ops_.contains(op.name) && !IsOnnxName(op.name));
+  }
+
+  // What ONNX adds after the model's opset must not change what a stored spec means.
+  bool IsOnnxName(std::string_view name) const {
+    constexpr int kAlwaysReservedUpTo = 27;
+    int opset = kAlwaysReservedUpTo;
+    for (const Op& op : model_.ops) {
+      if (op.domain.empty()) opset = std::max(opset, op.opset);
+    }
+    return FindSchema("", name, opset).has_value();
   }
 
   void CheckNode(NodeId id) {
@@ -92,7 +102,7 @@ class TargetWalk {
     if (node.broken || !reached || op.Is(OpProperty::kConstant)) return;
     if (op.callee && !Lists(op)) Enter(model_.bodies[op.callee].graph);
     // The runtime and the other components run these, whatever the backend.
-    if (op.domain.starts_with(dialect::kPrefix)) return;
+    if (model_.conventions.IsHostDomain(op.domain)) return;
     for (const Attribute& attribute : node.attributes) {
       if (attribute.graph) Enter(attribute.graph);
     }

@@ -10,7 +10,7 @@ namespace bbc::core {
 namespace {
 
 std::string_view HelpForUnchecked(const Model& model, ValueId value) {
-  if (model.is_recording()) {
+  if (!model.conventions.has_shapes) {
     return "a recording has only the types that its slots give it, and no shapes: bind each port, "
            "and limit only `ops` and `types`";
   }

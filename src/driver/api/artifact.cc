@@ -13,6 +13,7 @@
 #include "driver/pipeline/levels.h"
 #include "driver/pipeline/setup.h"
 #include "onnx/load.h"
+#include "slots/dialect.h"
 
 namespace bbc {
 namespace core {
@@ -60,13 +61,15 @@ std::shared_ptr<ModelState> LoadArtifact(ModelLoader load) {
 }  // namespace core
 
 Artifact Artifact::Load(const std::filesystem::path& path) {
-  return Artifact(core::LoadArtifact(
-      [&](core::Findings& findings) { return core::LoadModelFile(path, findings); }));
+  return Artifact(core::LoadArtifact([&](core::Findings& findings) {
+    return core::LoadModelFile(path, findings, core::NewestRelease(), core::dialect::kDialect);
+  }));
 }
 
 Artifact Artifact::LoadBytes(std::string bytes, const std::filesystem::path& name) {
   return Artifact(core::LoadArtifact([&](core::Findings& findings) {
-    return core::LoadModelBytes(std::move(bytes), name, findings);
+    return core::LoadModelBytes(std::move(bytes), name, findings, core::NewestRelease(),
+                                core::dialect::kDialect);
   }));
 }
 

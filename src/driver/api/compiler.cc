@@ -16,6 +16,7 @@
 #include "driver/pipeline/setup.h"
 #include "onnx/load.h"
 #include "passes/passes.h"
+#include "slots/dialect.h"
 
 namespace bbc {
 namespace core {
@@ -105,7 +106,7 @@ std::unique_ptr<Model> LoadSerialised(std::size_t size, absl::FunctionRef<std::s
                                       Findings& findings) {
   // Checked here, because protobuf would print the error.
   if (std::cmp_less_equal(size, std::numeric_limits<int>::max())) {
-    return LoadModelBytes(serialise(), name, findings, release);
+    return LoadModelBytes(serialise(), name, findings, release, dialect::kDialect);
   }
   findings.Report(checks::kLimitExceeded,
                   {.message = "the model is larger than protobuf's 2 GiB",
@@ -139,7 +140,8 @@ Result Compiler::Run(const Load& load, const Observers& observers) const {
 Result Compiler::Compile(const std::filesystem::path& path, const Observers& observers) const {
   return Run(
       [&](core::Findings& findings) {
-        return core::LoadModelFile(path, findings, core::TargetRelease(*state_));
+        return core::LoadModelFile(path, findings, core::TargetRelease(*state_),
+                                   core::dialect::kDialect);
       },
       observers);
 }
@@ -158,7 +160,8 @@ Result Compiler::CompileBytes(std::string bytes, const std::filesystem::path& na
                               const Observers& observers) const {
   return Run(
       [&](core::Findings& findings) {
-        return core::LoadModelBytes(std::move(bytes), name, findings, core::TargetRelease(*state_));
+        return core::LoadModelBytes(std::move(bytes), name, findings, core::TargetRelease(*state_),
+                                    core::dialect::kDialect);
       },
       observers);
 }

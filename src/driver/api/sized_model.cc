@@ -84,8 +84,8 @@ std::optional<std::vector<std::int64_t>> SizedModel::shape(std::string_view name
 
 std::optional<PeakMemory> SizedModel::peak_memory() const {
   return core::AskAtSizes(state_.get(), [](const auto& compilation, const auto& sizes) {
-    return compilation.model.is_recording() ? std::nullopt
-                                            : std::optional(core::PeakMemoryAt(compilation, sizes));
+    return !compilation.model.main ? std::nullopt
+                                   : std::optional(core::PeakMemoryAt(compilation, sizes));
   });
 }
 

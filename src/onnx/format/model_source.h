@@ -40,6 +40,7 @@ struct ModelSource final : ModelStorage {
 
   std::filesystem::path path;
   Release release = NewestRelease();  // Whose schemas ONNX Runtime's own ops have.
+  Dialect dialect;
   std::optional<MappedFile> mapping;
   std::string buffer;        // In place of the mapping's bytes.
   std::string_view encoded;  // The ModelProto.

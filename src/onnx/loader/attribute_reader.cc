@@ -132,7 +132,7 @@ bool AttributeReader::ReadMessages(Attribute& attribute, const AttributeOwner& o
   const bool dense = tag == tags::kAttributeTensor || tag == tags::kAttributeTensors;
   const bool sparse = tag == tags::kAttributeSparseTensor || tag == tags::kAttributeSparseTensors;
   const TensorUse use{
-      .site = owner.site, .attribute = attribute.name, .may_lack_data = owner.in_dialect};
+      .site = owner.site, .attribute = attribute.name, .may_lack_data = owner.may_lack_data};
   bool found = false;
   bool valid = true;
   for (FieldReader field(attribute.encoded); field.Next();) {

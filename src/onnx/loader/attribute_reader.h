@@ -15,7 +15,7 @@ namespace bbc::core {
 struct AttributeOwner {
   FaultSite site;
   bool in_function = false;
-  bool in_dialect = false;
+  bool may_lack_data = false;
 };
 
 struct AttributeList {

@@ -84,10 +84,10 @@ void BodyReader::ReadNode(NodeId id, NameScope& scope, Postponed& postponed) {
   if (encoded_attributes_.empty()) return;
 
   const AttributeList list = attributes_.Read(
-      encoded_attributes_,
-      {.site = id,
-       .in_function = body_ != model_.main,
-       .in_dialect = loading_.recording || op.domain.starts_with("ai.bytesandbrains.")});
+      encoded_attributes_, {.site = id,
+                            .in_function = body_ != model_.main,
+                            .may_lack_data = !model_.conventions.has_shapes ||
+                                             model_.conventions.IsHostDomain(op.domain)});
   node.attributes = list.attributes;
   node.broken |= !list.valid;
   if (list.has_subgraphs) postponed.subgraphs.push_back({id, list.attributes});

@@ -103,7 +103,7 @@ class CallChecker {
 
 void CheckCalls(Loading& loading) {
   const Model& model = loading.model;
-  if (model.bodies.size() > 1 || model.is_recording()) CallChecker(loading).Run();
+  if (model.bodies.size() > 1 || !model.main) CallChecker(loading).Run();
 }
 
 }  // namespace bbc::core

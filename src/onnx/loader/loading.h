@@ -17,7 +17,6 @@ namespace bbc::core {
 struct Loading {
   Model& model;
   ModelSource& source;
-  bool recording = false;
   LoadFaults faults;
 };
 

@@ -111,7 +111,7 @@ ValueId NameScope::Read(std::string_view name, NodeId reader) {
 ValueId NameScope::ReadOutput(std::string_view name) {
   if (const ValueId local = FindLocal(name)) return local;
   const ValueId outer = FindOuter(name);
-  if (outer && loading_.recording) return outer;
+  if (outer && loading_.model.conventions.subgraphs_may_return_outer_values) return outer;
   const ValueId broken = AddUnbound({.name = name});
   loading_.faults.Add(checks::kUndefinedValue, broken, name, [&] {
     if (outer) {

@@ -12,8 +12,8 @@ namespace bbc::core {
 namespace {
 
 IdVector<BodyId, bool> BodiesThatRun(const Model& model) {
-  IdVector<BodyId, bool> runs(model.bodies.size(), model.is_recording());
-  if (model.is_recording()) return runs;
+  IdVector<BodyId, bool> runs(model.bodies.size(), !model.main);
+  if (!model.main) return runs;
   runs[model.main] = true;
   for (std::vector<BodyId> open = {model.main}; !open.empty();) {
     const BodyId body = open.back();

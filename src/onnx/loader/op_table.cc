@@ -16,7 +16,6 @@
 namespace bbc::core {
 namespace {
 
-constexpr std::string_view kRecordedCallDomain = "ai.bytesandbrains.module";
 constexpr int kHighestOpset = std::numeric_limits<int>::max();
 
 std::string_view CanonicalDomain(std::string_view domain) {
@@ -35,9 +34,9 @@ std::optional<int> ImpliedOpset(std::string_view domain) {
 
 }  // namespace
 
-// A recording's calls know their callee by name alone.
 OpTable::Key OpTable::FunctionKey(OpName name) const {
-  if (loading_.recording) return {kRecordedCallDomain, name.name, "", 0};
+  const std::string_view call_domain = loading_.model.conventions.call_domain;
+  if (!call_domain.empty()) return {call_domain, name.name, "", 0};
   return {CanonicalDomain(name.domain), name.name, name.overload, 0};
 }
 
@@ -55,7 +54,7 @@ void OpTable::EnterBody(BodyId body, std::span<const std::string_view> imports) 
   body_ = body;
   imports_.clear();
   default_opset_ = 0;
-  if (loading_.recording) return;
+  if (!loading_.model.conventions.has_opsets) return;
   for (const std::string_view import : imports) {
     const std::string_view domain = CanonicalDomain(FindField(import, tags::kOpsetDomain));
     std::int64_t version = 0;
@@ -90,7 +89,8 @@ void OpTable::Resolve(OpName name, NodeId node) {
     loading_.faults.Add(checks::kMalformedNode, node, "no op", [] {
       return FaultText{"this node has no op", "set its `op_type`, or remove it"};
     });
-  } else if (loading_.recording && name.domain == kRecordedCallDomain && !model.OpOf(node).callee) {
+  } else if (!name.domain.empty() && name.domain == model.conventions.call_domain &&
+             !model.OpOf(node).callee) {
     model.nodes[node].broken = true;
     loading_.faults.Add(checks::kMissingFunction, node, name.name, [&] {
       return FaultText{
@@ -101,7 +101,7 @@ void OpTable::Resolve(OpName name, NodeId node) {
 }
 
 int OpTable::OpsetOf(std::string_view domain, NodeId node) {
-  if (loading_.recording) return 0;
+  if (!loading_.model.conventions.has_opsets) return 0;
   if (domain.empty() && default_opset_ > 0) return default_opset_;
   const auto import = imports_.find(domain);
   return import != imports_.end() && import->second > 0 ? import->second
@@ -127,6 +127,7 @@ int OpTable::OpsetWithoutImport(std::string_view domain, NodeId node) {
 }
 
 Op OpTable::MakeOp(OpName name, int opset) const {
+  const Conventions& conventions = loading_.model.conventions;
   Op op{.domain = name.domain, .name = name.name, .opset = opset};
   const auto define = [&](std::optional<Schema> schema) {
     if (!schema) return false;
@@ -136,9 +137,10 @@ Op OpTable::MakeOp(OpName name, int opset) const {
   };
   if (const auto newest = NewestOpset(name.domain)) {
     op.opset_too_new = opset > *newest;
-    if (define(FindSchema(name.domain, name.name, loading_.recording ? *newest : opset))) return op;
+    if (define(FindSchema(name.domain, name.name, conventions.has_opsets ? opset : *newest)))
+      return op;
   }
-  if (loading_.recording && name.domain != kRecordedCallDomain) return op;
+  if (!conventions.call_domain.empty() && name.domain != conventions.call_domain) return op;
   if (const auto callee = functions_.find(FunctionKey(name)); callee != functions_.end()) {
     op.callee = callee->second;
   } else if (!define(FindSchema(loading_.source.release, name.domain, name.name, opset)) &&

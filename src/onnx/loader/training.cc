@@ -45,7 +45,7 @@ void AddNamesRead(std::string_view graph, int nesting, TrainingNames& names) {
 }  // namespace
 
 void ReadTraining(std::span<const std::string_view> encoded, Model& model) {
-  if (encoded.empty() || model.is_recording()) return;
+  if (encoded.empty() || !model.main) return;
   TrainingNames names;
   for (const std::string_view training : encoded) {
     for (FieldReader field(training); field.Next();) {

@@ -152,7 +152,8 @@ class ChainBuilder {
     for (NodeId node; (node = model_.values[value].producer) && !model_.nodes[node].broken;) {
       // Two unknowns need not be the same.
       if (FactOf(value).shape.stage() == DimStage::kUnknown && !solution_.values[value].poisoned &&
-          !model_.is_recording() && !compilation_.rules.IsValuePreserving(model_.OpOf(node))) {
+          model_.conventions.has_shapes &&
+          !compilation_.rules.IsValuePreserving(model_.OpOf(node))) {
         break;
       }
       ValueId earliest;

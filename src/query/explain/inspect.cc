@@ -112,14 +112,14 @@ class UnknownTracer {
     const auto given = solution_.first_unknowns.find(value.producer);
     if (given != solution_.first_unknowns.end()) return std::string(given->second);
     if (HasOpenType(id)) return "nothing settles its type";
-    return model_.is_recording() ? "a recording does not give its shape"
-                                 : "its shape could not be derived";
+    return !model_.conventions.has_shapes ? "a recording does not give its shape"
+                                          : "its shape could not be derived";
   }
 
   std::string InputReason(ValueId id) const {
     const Graph& graph = model_.graphs[model_.values[id].graph];
     if (graph.owner) return "it changes from one iteration to the next";
-    if (graph.body != model_.main && !model_.is_recording()) {
+    if (graph.body != model_.main && model_.main) {
       return "the calls of the function pass different or unknown operands";
     }
     return fmt::format("the input has no {}; give one under `inputs` in spec.json",
@@ -182,7 +182,7 @@ std::map<std::string, std::int64_t> SampleSizes(const Compilation& compilation) 
 void AddVersions(const Compilation& compilation, Inspection& inspection) {
   const Model& model = compilation.model;
   inspection.ir_version = model.ir_version;
-  if (model.is_recording()) return;
+  if (!model.main) return;
   for (const auto [domain, version] : model.bodies[model.main].imports) {
     inspection.opsets[std::string(domain)] = version;
   }

@@ -94,7 +94,7 @@ std::string StarterPattern(const Compilation& compilation, std::span<const Value
 // `any` keeps what a graph declares. In a recording, every value needs a concrete type.
 std::string StarterResult(const Compilation& compilation, std::span<const ValueId> values) {
   const Lattice& lattice = compilation.lattice;
-  if (!compilation.model.is_recording() || values.empty()) return "any";
+  if (compilation.model.conventions.has_shapes || values.empty()) return "any";
   if (!lattice[compilation.solution.values[values[0]].type].abstract) return "any";
   const TypeId claimed = dialect::ClaimedType(compilation.model, lattice, values[0]);
   return claimed ? lattice[claimed].id : "bytes";

@@ -83,7 +83,8 @@ class ConcreteTypeChecker {
       if (!IsOpen(id)) continue;
       const Value& value = model_.values[id];
       const bool from_slot = value.producer && HasNodeRule(value.producer);
-      if (model_.is_recording() || from_slot || dialect::IsDenoted(compilation_.lattice, value)) {
+      if (dialect::IsRecording(model_) || from_slot ||
+          dialect::IsDenoted(compilation_.lattice, value)) {
         offenders.push_back(id);
       }
     }

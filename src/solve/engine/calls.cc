@@ -61,8 +61,8 @@ void Calls::Solve(RuleContext& context) {
   Solver& solver = context.solver();
   const BodyId callee = context.op().callee;
   const Graph& graph = solver.model.GraphOf(callee);
-  // ONNX lets a call leave out trailing operands and results; a recorded call has them all.
-  const bool exact = solver.model.is_recording();
+  // ONNX lets a call leave out trailing operands and results.
+  const bool exact = !solver.model.conventions.call_domain.empty();
   const auto inputs = static_cast<int>(graph.inputs.size());
   const auto outputs = static_cast<int>(graph.outputs.size());
   RequireCount(context, "input", context.input_count(), exact ? inputs : 0, inputs);

@@ -35,7 +35,7 @@ Solver::Solver(const SolveInput& input, Findings& findings, const Remarks& remar
   for (const OpId id : model.ops.ids()) {
     const Op& op = model.ops[id];
     op_rules_.Add(rules.Resolve(op, op.callee ? call : Rule()));
-    repeatable_.Add(!model.is_recording() && rules.IsRepeatable(op));
+    repeatable_.Add(model.conventions.has_shapes && rules.IsRepeatable(op));
   }
   for (const SharedType& shared : problem.shared_types) {
     const int index = static_cast<int>(shared_types.size());
@@ -126,7 +126,7 @@ void Solver::NoteUnknownOutput(const RuleContext& context) {
     const Fact& fact = *context.frame()[value].fact;
     return !fact.form.known() || (fact.form.plain() && fact.shape.stage() == DimStage::kUnknown);
   };
-  if (model.is_recording() || scopes.current().dead || context.op().callee ||
+  if (!model.conventions.has_shapes || scopes.current().dead || context.op().callee ||
       std::ranges::none_of(context.node().outputs, is_unknown) ||
       std::ranges::any_of(context.node().inputs, is_unknown)) {
     return;

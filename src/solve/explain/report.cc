@@ -29,8 +29,7 @@ std::string TypeTextIn(const RuleContext& context, ValueId value) {
   Solver& solver = context.solver();
   const std::string text = DescribeType(solver.lattice, solver.TypesOf(context.frame(), value),
                                         *solver.scopes.Current(context.frame()[value].fact));
-  // The values of a recording have no shapes to speak of.
-  const bool bare = solver.model.is_recording() && text.ends_with("[...]");
+  const bool bare = !solver.model.conventions.has_shapes && text.ends_with("[...]");
   return bare ? text.substr(0, text.rfind('[')) : text;
 }
 

@@ -99,3 +99,22 @@ def test_the_text_shows_both_sides(bbc, write):
         "breaking: output `y` has another type\n  - f32[B, 4]\n  + f16[B, 4]\n\n"
         "incompatible: 1 breaking change\n"
     )
+
+
+def test_newer_versions_break_callers_only_on_their_target(bbc, write, tmp_path):
+    old = write("old", unary())
+    header = '<ir_version: 11, opset_import: ["" : 23, "local" : 1]>'
+    (tmp_path / "new.onnxtxt").write_text(header + unary())
+    done = bbc("diff", old, "new.onnxtxt", "--format=json")
+    changes = json.loads(done.stdout)["changes"]
+    assert done.returncode == 0
+    assert [
+        (c["subject"], c.get("name"), c.get("before"), c.get("after")) for c in changes[:3]
+    ] == [
+        ("ir-version", None, "10", "11"),
+        ("opset", "ai.onnx", "21", "23"),
+        ("opset", "ai.onnx.ml", "3", None),
+    ]
+    assert changes[3]["before"].startswith("ONNX Runtime 1.18 to")
+    assert changes[3]["after"].startswith("ONNX Runtime 1.23 to")
+    assert bbc("diff", old, "new.onnxtxt", "--target=onnxruntime@1.20").returncode == 1

@@ -45,7 +45,9 @@ def feed(**changes):
 def test_one_error_names_the_input_that_is_wrong(bbc, write, changes, message):
     done = bbc("check", write("m", ENCODER), "--format=json", *feed(**changes))
     assert done.returncode == 1
-    assert [each["message"] for each in json.loads(done.stdout)["diagnostics"]] == [message]
+    (error,) = json.loads(done.stdout)["diagnostics"]
+    assert error["message"] == message
+    assert error["name"] in {"feed-mismatch", "requirement-violated"}
 
 
 def test_a_feed_narrows_nothing_and_is_not_stored(bbc, write, tmp_path):

@@ -11,6 +11,7 @@
 #include "fmt/format.h"
 #include "query/describe.h"
 #include "query/diff/shared_sizes.h"
+#include "query/diff/versions.h"
 
 namespace bbc::core {
 namespace {
@@ -226,7 +227,9 @@ class InterfaceComparison {
 }  // namespace
 
 std::vector<Change> ChangesBetween(const Compilation& before, const Compilation& after) {
-  return InterfaceComparison(before, after).Run();
+  std::vector<Change> changes = InterfaceComparison(before, after).Run();
+  for (Change& change : VersionChanges(before, after)) changes.push_back(std::move(change));
+  return changes;
 }
 
 }  // namespace bbc::core

@@ -68,7 +68,8 @@ class JsonParser {
 
   JsonValue Parse() {
     CheckBytes();
-    if (Here() == text_.size()) Refuse(0, "the file is empty", "write `{}` for no bindings");
+    if (Here() == text_.size())
+      Refuse(0, "the file is empty", "write `{}` if there is nothing to say");
     if (!Sees('{') && !Sees('[')) {
       Unexpected("`{`", "a spec is one JSON object: check that this is the right file");
     }

@@ -31,15 +31,29 @@ absl::flat_hash_set<std::string_view> InnerNames(const Model& model) {
   return names;
 }
 
+// A binding's place moves with each edit of its file, and with the working folder.
+std::string WithoutPlacesIn(const Spec& spec, std::string message) {
+  for (const auto& source : spec.sources) {
+    const std::string file = source->PlaceAt(0).file + ":";
+    for (std::size_t at = message.find(file); at != std::string::npos;
+         at = message.find(file, at + 1)) {
+      message.replace(at, message.find_first_not_of("0123456789", at + file.size()) - at, "_");
+    }
+  }
+  return message;
+}
+
 }  // namespace
 
-std::vector<FindingKey> KeysOf(std::span<const Diagnostic> diagnostics, const Model* model) {
+std::vector<FindingKey> KeysOf(std::span<const Diagnostic> diagnostics, const Model* model,
+                               const Spec& spec) {
   if (diagnostics.empty()) return {};
   const auto inner =
       model != nullptr ? InnerNames(*model) : absl::flat_hash_set<std::string_view>();
   std::vector<FindingKey> keys;
   for (const Diagnostic& diagnostic : diagnostics) {
-    std::vector<std::string_view> pieces = absl::StrSplit(diagnostic.message, '`');
+    const std::string message = WithoutPlacesIn(spec, diagnostic.message);
+    std::vector<std::string_view> pieces = absl::StrSplit(message, '`');
     for (std::size_t quoted = 1; quoted < pieces.size(); quoted += 2) {
       if (inner.contains(pieces[quoted])) pieces[quoted] = "_";
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bbc/diagnostic.h"
+#include "bindings/spec.h"
 #include "diag/findings.h"
 #include "ir/model.h"
 
@@ -29,7 +30,8 @@ using FindingCounts = std::map<FindingKey, std::uint64_t>;
 using KnownFindings = std::map<std::string, FindingCounts>;
 
 // One for each diagnostic. `model` is null if it could not be loaded.
-std::vector<FindingKey> KeysOf(std::span<const Diagnostic> diagnostics, const Model* model);
+std::vector<FindingKey> KeysOf(std::span<const Diagnostic> diagnostics, const Model* model,
+                               const Spec& spec);
 
 KnownFindings ReadKnownFindings(const std::filesystem::path& file, Findings& findings);
 std::string WriteKnownFindings(const KnownFindings& known);

@@ -87,3 +87,14 @@ def test_a_file_that_is_no_baseline_is_not_replaced(bbc, write, tmp_path, conten
     (tmp_path / "known.json").write_text(contents)
     assert bbc(*RECORD).returncode == 2
     assert (tmp_path / "known.json").read_text() == contents
+
+
+def test_findings_outlast_an_edit_that_moves_their_binding(bbc, write, tmp_path):
+    write("limited")
+    settings = {"models": {"*.onnxtxt": {"dims": {"S": "1..8"}}}}
+    (tmp_path / "bbc.json").write_text(json.dumps(settings))
+    bbc(*RECORD)
+    (tmp_path / "bbc.json").write_text(json.dumps(settings, indent=2))
+    done = bbc(*COMPARE)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "known: limited.onnxtxt" in done.stdout

@@ -59,7 +59,8 @@ std::shared_ptr<BaselineState> OpenBaseline(const std::filesystem::path& file, b
   return state;
 }
 
-void TakeOutKnown(const Model* model, Outcome& outcome, BaselineState& state) {
+void TakeOutKnown(const ModelState& checked, Outcome& outcome, BaselineState& state) {
+  const Model* model = checked.model.get();
   // Nothing was learned of the model, so its entries stay as they are.
   const bool is_unread = std::ranges::none_of(
       outcome.diagnostics, [&](const Diagnostic& each) { return CanBeKnown(each, outcome.model); });
@@ -68,7 +69,8 @@ void TakeOutKnown(const Model* model, Outcome& outcome, BaselineState& state) {
   state.seen.insert(name);
   FindingCounts& known = state.known[name];
   if (state.renewing) known.clear();
-  const std::vector<FindingKey> keys = KeysOf(outcome.diagnostics, model);
+  const std::vector<FindingKey> keys =
+      KeysOf(outcome.diagnostics, model, checked.setup ? checked.setup->spec : Spec());
   std::vector<Diagnostic> left;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     Diagnostic& diagnostic = outcome.diagnostics[i];
@@ -144,8 +146,7 @@ const std::vector<Diagnostic>& Baseline::diagnostics() const {
 void Baseline::Apply(const Result& result, Outcome& outcome) {
   const core::ModelState* model = core::ModelState::Of(result);
   if (!state_ || model == nullptr) return;
-  state_->log.Run(
-      [&](core::Findings&) { core::TakeOutKnown(model->model.get(), outcome, *state_); });
+  state_->log.Run([&](core::Findings&) { core::TakeOutKnown(*model, outcome, *state_); });
 }
 
 std::vector<Diagnostic> Baseline::Gone() const {

@@ -18,6 +18,7 @@ MAY_USE: dict[str, list[str]] = {
     "bindings": ["ops", "diag"],
     "solve": ["ir"],
     "rules": ["solve"],
+    "rewrite": ["solve"],
     "onnx": ["ir"],
     "compilation": ["solve", "bindings"],
     "slots": ["compilation"],
@@ -27,7 +28,7 @@ MAY_USE: dict[str, list[str]] = {
     "artifact": ["onnx", "slots"],
     "project": ["ir", "bindings"],
     "report": ["ir"],
-    "driver": ["rules", "query", "artifact", "project", "report"],
+    "driver": ["rules", "rewrite", "query", "artifact", "project", "report"],
 }
 # They are slow to compile, so they stay out of all other folders.
 PROTOBUF_USERS = {"artifact", "bindings", "onnx"}

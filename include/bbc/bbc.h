@@ -16,6 +16,7 @@
 #include "bbc/report.h"
 #include "bbc/result.h"
 #include "bbc/rule.h"
+#include "bbc/simplification.h"
 #include "bbc/storage.h"
 #include "bbc/typed_model.h"
 #include "bbc/types.h"

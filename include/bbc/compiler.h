@@ -72,6 +72,9 @@ class BBC_API CompilerBuilder {
   CompilerBuilder& SetBindings(const Bindings& bindings);
   // Lets slot outputs and denoted values end at abstract types.
   CompilerBuilder& SetPermissive(bool permissive);
+  // Rewrites a model that has no error into a smaller one with the same results. The Result, the
+  // artifact and the checks of the target are then of that one.
+  CompilerBuilder& SetSimplify(bool simplify);
 
   // If the op has a rule already, `rule` gets only the nodes that it refuses.
   CompilerBuilder& AddRule(std::string_view domain, std::string_view op, Rule rule);

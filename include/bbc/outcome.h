@@ -10,6 +10,7 @@
 #include "bbc/export.h"
 #include "bbc/report.h"
 #include "bbc/result.h"
+#include "bbc/simplification.h"
 
 namespace bbc {
 
@@ -27,6 +28,7 @@ struct Outcome {
   std::vector<Condition> assumptions;
   std::vector<std::string> stored_bindings;
   std::vector<std::string> notes;
+  std::optional<Simplification> simplification;
 };
 
 // Without the signature, and without the notes on the artifact. Empty if memory runs out.

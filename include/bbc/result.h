@@ -10,6 +10,7 @@
 
 #include "bbc/export.h"
 #include "bbc/inspection.h"
+#include "bbc/simplification.h"
 #include "bbc/typed_model.h"
 #include "bbc/write_options.h"
 
@@ -22,6 +23,9 @@ class BBC_API Result : public TypedModel {
   std::vector<std::string> notes() const;
   // If the model is an artifact: the bindings in it that were applied, as "dims.sequence = 1..128".
   std::vector<std::string> stored_bindings() const;
+  // Nothing unless the compiler simplifies, and got that far.
+  std::optional<Simplification> simplification() const;
+
   Inspection Inspect() const;
   // Why a value has its type and shape. The value itself comes first.
   std::vector<ChainLink> Explain(std::size_t value) const;

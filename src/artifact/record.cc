@@ -49,6 +49,8 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
     record.declared_ranks.push_back({name.function(), name.value(), name.depth()});
   }
   std::ranges::sort(record.declared_ranks);
+  record.simplified = message.simplified();
+  record.promised_ranges.assign(message.promised_ranges().begin(), message.promised_ranges().end());
   return record;
 }
 
@@ -91,6 +93,8 @@ std::string EncodeRecord(const ArtifactRecord& record) {
   }
   message.set_bindings(record.bindings);
   message.set_permissive(record.permissive);
+  message.set_simplified(record.simplified);
+  for (const std::string& range : record.promised_ranges) message.add_promised_ranges(range);
   return absl::Base64Escape(message.SerializeAsString());
 }
 

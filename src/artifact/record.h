@@ -56,6 +56,8 @@ struct ArtifactRecord {
   std::string bindings;
   bool permissive = false;
   std::vector<ValueName> declared_ranks;  // Sorted.
+  bool simplified = false;
+  std::vector<std::string> promised_ranges;
 };
 
 // The value for kRecordKey. Equal records give equal text.

@@ -92,6 +92,15 @@ std::vector<ArtifactRecord::InputDim> RecordedInputDims(const Compilation& compi
   return dims;
 }
 
+void RecordKept(const KeptRequirements& kept, ArtifactRecord& record) {
+  record.simplified = true;
+  record.promised_ranges = kept.ranges;
+  for (std::size_t i = 0; i < kept.requirements.size(); ++i) {
+    const Place& origin = kept.requirements[i].origin;
+    record.requirements[i].origin = {origin.function, origin.node, origin.op, origin.value};
+  }
+}
+
 ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& earlier) {
   const Model& model = compilation.model;
   const Solution& solution = compilation.solution;
@@ -101,6 +110,7 @@ ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& ea
                         .data_dims = RecordedDataDims(solution),
                         .permissive = compilation.permissive,
                         .declared_ranks = DeclaredRanksOf(compilation, earlier.declared_ranks)};
+  if (compilation.kept) RecordKept(*compilation.kept, record);
   record.bindings = WriteSpec(WithDimIdentifiers(compilation.spec, record.input_dims));
   return record;
 }

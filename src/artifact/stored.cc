@@ -16,6 +16,22 @@ std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims) {
   return fixed;
 }
 
+std::optional<KeptRequirements> KeptRequirementsOf(const ArtifactRecord& record,
+                                                   const Model& model) {
+  if (!record.simplified) return std::nullopt;
+  KeptRequirements kept{.ranges = record.promised_ranges};
+  for (const auto& dim : record.input_dims) kept.dims.push_back({dim.name, dim.input, dim.axis});
+  for (const auto& [text, origin] : record.requirements) {
+    kept.requirements.push_back({text,
+                                 {.file = model.file,
+                                  .function = origin.function,
+                                  .node = origin.node,
+                                  .op = origin.op,
+                                  .value = origin.output}});
+  }
+  return kept;
+}
+
 Spec WithDimIdentifiers(Spec spec, RecordedDims dims) {
   for (const ArtifactRecord::InputDim& dim : dims) {
     if (auto entry = spec.dims.extract(dim.declared_name)) {

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "artifact/record.h"
 #include "bindings/spec.h"
+#include "compilation/kept_requirements.h"
 #include "diag/findings.h"
 #include "ir/model.h"
 
@@ -17,6 +19,10 @@ namespace bbc::core {
 using RecordedDims = std::span<const ArtifactRecord::InputDim>;
 
 std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims);
+
+// Nothing unless the artifact was simplified.
+std::optional<KeptRequirements> KeptRequirementsOf(const ArtifactRecord& record,
+                                                   const Model& model);
 
 // An artifact knows its dims only by their identifiers, so the spec's `dims` are renamed to those.
 Spec WithDimIdentifiers(Spec spec, RecordedDims dims);

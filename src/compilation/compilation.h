@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bindings/spec.h"
+#include "compilation/kept_requirements.h"
 #include "compilation/slot_plan.h"
 #include "diag/findings.h"
 #include "diag/remarks.h"
@@ -24,6 +25,9 @@ struct Compilation {
   bool permissive = false;
   // If the model is an artifact: the dims that were fixed in it, and so are no longer there.
   std::map<std::string, std::int64_t> fixed_earlier;
+  // If the model was simplified. Once it is solved, these are the first of its requirements.
+  std::optional<KeptRequirements> kept;
+  bool defers_targets = false;  // They apply to the model that rewrites will make of this one.
 
   SlotPlan slots;
   Problem problem;

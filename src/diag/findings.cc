@@ -43,8 +43,8 @@ void Findings::ReportOnce(const Check& check, std::string_view cause,
   }
 }
 
-void Findings::Append(Findings other) {
-  std::ranges::move(other.diagnostics_, std::back_inserter(diagnostics_));
+void Findings::Append(std::vector<Diagnostic> diagnostics) {
+  std::ranges::move(diagnostics, std::back_inserter(diagnostics_));
 }
 
 bool Findings::has_errors() const {

@@ -26,7 +26,8 @@ class Findings {
   void ReportOnce(const Check& check, std::string_view cause, absl::FunctionRef<Diagnostic()> build,
                   Subject subject = Subject::kNode);
 
-  void Append(Findings other);
+  void Append(Findings other) { Append(std::move(other).Take()); }
+  void Append(std::vector<Diagnostic> diagnostics);
 
   bool has_errors() const;
   const std::vector<Diagnostic>& all() const { return diagnostics_; }

@@ -40,9 +40,16 @@ inline constexpr RemarkName kDataDependent{"solve", RemarkKind::kAnalysis, "data
 inline constexpr RemarkName kSlotUsage{"validate", RemarkKind::kAnalysis, "slot-usage",
                                        "slot, nodes, is-dependency", "How a binding is used."};
 
+inline constexpr RemarkName kRewritten{
+    "simplify", RemarkKind::kApplied, "rewritten", "rewrite",
+    "A rewrite was made. [simplify.md](simplify.md) lists them."};
+inline constexpr RemarkName kNotRewritten{
+    "simplify", RemarkKind::kMissed, "not-rewritten", "rewrite, reason",
+    "A node has the form that a rewrite looks for, but must stay."};
+
 inline constexpr std::array kAll = {
     &kSlotBound,  &kPortLeftOpen,    &kValuePreserved, &kContentsKnown, &kBranchFolded,
     &kCallReused, &kDeclarationUsed, &kShapeUnknown,   &kDeferred,      &kRequirement,
-    &kAssumption, &kDataDependent,   &kSlotUsage};
+    &kAssumption, &kDataDependent,   &kSlotUsage,      &kRewritten,     &kNotRewritten};
 
 }  // namespace bbc::core::remarks

@@ -169,6 +169,8 @@ class ModelStorage {
   virtual std::optional<std::vector<Element>> Read(const Tensor& tensor) const = 0;
   // What keeps a tensor of any size from being converted to `type`, such as "300" or "strings".
   virtual std::optional<std::string> FirstMisfit(const Tensor& tensor, ElementType type) const = 0;
+  // Whether it is external data, or a rewrite made it from such.
+  virtual bool IsOutside(const Tensor& tensor) const = 0;
 };
 
 // Calls form no cycle and stay within kMaxCallDepth: the loader marks a node that would as broken.

@@ -222,7 +222,8 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
   source->dialect = dialect;
   source->path = path;
   try {
-    source->encoded = source->mapping.emplace(path).bytes();
+    source->mapping = std::make_shared<const MappedFile>(path);
+    source->encoded = source->mapping->bytes();
   } catch (const std::system_error& error) {
     RefuseFile(checks::kCannotRead, path,
                {fmt::format("cannot open `{}`: {}", path.string(), ReasonOf(error.code())),
@@ -253,6 +254,10 @@ std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::
   source->buffer = std::move(bytes);
   source->encoded = source->buffer;
   return LoadSource(std::move(source), findings);
+}
+
+std::unique_ptr<Model> LoadEncodedModel(std::unique_ptr<ModelSource> source, Findings& findings) {
+  return LoadBinary(std::move(source), findings);
 }
 
 bool ReportIfChanged(const Model& model, Findings& findings) {

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "check/bound_sizes.h"
+#include "check/keep_requirements.h"
 #include "check/solve_at.h"
 #include "compilation/bind_inputs.h"
 #include "passes/passes.h"
@@ -16,6 +17,7 @@ void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& rem
   RemarkOnConditions(compilation.model, compilation.solution, remarks);
   CheckDimNames(compilation, findings);
   findings.Append(JudgeSizes(compilation, std::move(solved.findings)));
+  KeepRequirements(compilation, findings);
 }
 
 }  // namespace bbc::core

@@ -20,7 +20,7 @@ void Validate(const Compilation& compilation, Findings& findings, const Remarks&
   CheckFeeds(compilation, findings);
   CheckConstantsFit(compilation, findings);
   CheckReceivedTypes(compilation, findings);
-  CheckTargets(compilation, findings);
+  if (!compilation.defers_targets) CheckTargets(compilation, findings);
 
   LintDynamicDims(compilation, findings);
   LintDeclaredShapes(compilation, findings);

@@ -84,16 +84,6 @@ std::string VersionsSection(const Inspection& inspection) {
   return "versions\n" + Table(rows, "  ") + "\n";
 }
 
-std::string BytesText(std::uint64_t bytes) {
-  constexpr double kStep = 1024;
-  constexpr std::array<std::string_view, 6> kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes) / kStep;
-  if (amount < 1) return Counted(static_cast<std::int64_t>(bytes), "byte");
-  std::size_t unit = 0;
-  for (; amount >= kStep; ++unit) amount /= kStep;
-  return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
-}
-
 std::string MemorySection(const InspectionPage& page) {
   std::vector<TableRow> rows = {{"weights", BytesText(page.weight_bytes)}};
   std::vector<std::string> sizes;

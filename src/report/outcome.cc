@@ -11,6 +11,7 @@
 #include "fmt/ranges.h"
 #include "report/escape.h"
 #include "report/json_parts.h"
+#include "report/simplification.h"
 
 namespace bbc::core {
 namespace {
@@ -76,6 +77,7 @@ Json OutcomeJson(const Outcome& outcome) {
   json["assumptions"] = JsonList(outcome.assumptions, ConditionJson);
   json["stored_bindings"] = outcome.stored_bindings;
   json["notes"] = outcome.notes;
+  if (outcome.simplification) json["simplified"] = SimplificationJson(*outcome.simplification);
   return json;
 }
 
@@ -90,6 +92,7 @@ std::string OutcomeAsText(const Outcome& outcome) {
   if (VerdictOf(outcome) == "ok") {
     text += FactLines("requires", outcome.requirements, WithCulprit);
     text += FactLines("assumes", outcome.assumptions, WithCulprit);
+    if (outcome.simplification) text += SimplificationAsText(*outcome.simplification);
   }
   for (const std::string& note : outcome.notes) text += FactLine("note", note);
   return text;

@@ -1,8 +1,10 @@
 #include "report/table.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/ascii.h"
+#include "base/text.h"
 #include "fmt/format.h"
 #include "report/escape.h"
 
@@ -32,6 +34,16 @@ std::string Table(std::span<const TableRow> rows, std::string_view indent) {
     text.append(absl::StripTrailingAsciiWhitespace(line)).append("\n");
   }
   return text;
+}
+
+std::string BytesText(std::uint64_t bytes) {
+  constexpr double kStep = 1024;
+  constexpr std::array<std::string_view, 6> kUnits = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  auto amount = static_cast<double>(bytes) / kStep;
+  if (amount < 1) return Counted(static_cast<std::int64_t>(bytes), "byte");
+  std::size_t unit = 0;
+  for (; amount >= kStep; ++unit) amount /= kStep;
+  return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
 }
 
 }  // namespace bbc::core

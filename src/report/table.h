@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,5 +12,8 @@ using TableRow = std::vector<std::string>;
 
 // Escapes the cells and lines them up in columns, one row a line.
 std::string Table(std::span<const TableRow> rows, std::string_view indent);
+
+// "86.2 MiB"
+std::string BytesText(std::uint64_t bytes);
 
 }  // namespace bbc::core

@@ -254,13 +254,16 @@ void AdoptDeclaration(RuleContext& context, int output) {
     context.Equate(Out(output), solver.types.New(types, {.value = value}));
   }
   Fact fact{.form = declared->form};
-  const bool stale = std::ranges::any_of(
-      solver.problem.inputs, [](const auto& given) { return given.second.replaces_shape; });
+  const bool stale = !solver.problem.believes_declared_shapes ||
+                     std::ranges::any_of(solver.problem.inputs, [](const auto& given) {
+                       return given.second.replaces_shape;
+                     });
   // Tools write an empty shape both for a scalar and for a shape that they do not know.
   if (declared->shape && !declared->shape->empty() && !stale) {
     Dims sizes;
     for (const DeclaredDim& dim : *declared->shape) sizes.push_back(AdoptDim(solver, dim));
     fact.shape = std::move(sizes);
+    solver.solution.believed_shapes = true;
   }
   context.SetOutput(output, std::move(fact));
   solver.Remark(remarks::kDeclarationUsed, context.node_id(), [&] {

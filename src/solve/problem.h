@@ -47,6 +47,7 @@ struct Problem {
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;
   Assuming assuming = Assuming::kAnything;
+  bool believes_declared_shapes = true;  // Of the results of an op that has no rule.
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.
   std::set<std::string, std::less<>> renamed_dims;
 };

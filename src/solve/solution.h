@@ -56,7 +56,8 @@ struct Solution {
   std::vector<SizeCondition> assumptions;
   // The requirements as they read where the assumptions hold. Empty without assumptions.
   std::vector<SizeCondition> assumed_requirements;
-  bool narrowed = false;  // Some assumption rules out more than empty inputs.
+  bool believed_shapes = false;  // Some shape is only what the model declares.
+  bool narrowed = false;         // Some assumption rules out more than empty inputs.
 
   std::vector<TypeId> shared_types;  // As Problem::shared_types.
   std::vector<std::string> shared_origins;

@@ -51,6 +51,7 @@ class Grammar {
     compile.add_flag(
         "--share-weights", parsed_.share_weights,
         "Refer to the model's external weights, in place of copying them to FILE.data");
+    AddSimplifyFlag(compile);
     AddReportFlags(compile);
 
     CLI::App& check = AddCommand(Command::kCheck, "check", "Check models and write nothing");
@@ -60,6 +61,7 @@ class Grammar {
         ->required()
         ->type_name("");
     AddBindingFlags(check);
+    AddSimplifyFlag(check);
     AddReportFlags(check);
     AddText(check, "--baseline", "FILE", parsed_.baseline,
             "Fail only on findings that are not in FILE");
@@ -127,6 +129,11 @@ class Grammar {
     AddRepeatable(app, "--level", "RULE=LEVEL", parsed_.levels,
                   "Set a diagnostic to off, warn or error");
     app.add_flag("--permissive", parsed_.permissive, "Let values of slots keep abstract types");
+  }
+
+  void AddSimplifyFlag(CLI::App& app) {
+    app.add_flag("--simplify", parsed_.simplify,
+                 "Rewrite the graph into a smaller one with the same results");
   }
 
   void AddReportFlags(CLI::App& app) {

@@ -37,6 +37,7 @@ struct Arguments {
   std::vector<std::string> feeds;
   std::vector<std::string> levels;
   bool permissive = false;
+  bool simplify = false;
   bool deny_warnings = false;
 
   std::optional<std::string> baseline;

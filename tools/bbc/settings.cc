@@ -75,7 +75,7 @@ Settings SettingsFor(const Arguments& arguments) {
   BindFlags(arguments, trial);
   Settings settings{.adjust = [&arguments](Bindings& bindings) { BindFlags(arguments, bindings); },
                     .force_exclude = arguments.force_exclude};
-  settings.builder.SetPermissive(arguments.permissive);
+  settings.builder.SetPermissive(arguments.permissive).SetSimplify(arguments.simplify);
   if (arguments.bindings) settings.spec = Bindings::FromFile(*arguments.bindings);
   return settings;
 }

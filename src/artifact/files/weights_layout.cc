@@ -10,6 +10,7 @@
 #include "artifact/files/refusal.h"
 #include "fmt/format.h"
 #include "onnx/emitter/relocation.h"
+#include "onnx/format/tensor_data.h"
 
 namespace bbc::core {
 namespace {
@@ -25,9 +26,26 @@ std::uint64_t AlignmentFor(std::uint64_t length) {
   return length == 0 ? 1 : kCacheLine;
 }
 
+void Append(Extent& extent, WeightsLayout& layout) {
+  const std::uint64_t alignment = AlignmentFor(extent.length);
+  extent.to = (layout.DataSize() + alignment - 1) / alignment * alignment;
+  layout.extents.push_back(extent);
+}
+
+bool IsComputed(const DataRange& range) { return range.location.empty(); }
+
+DataRange AppendComputed(const DataRange& range, const ModelSource& source,
+                         const std::string& location, WeightsLayout& layout) {
+  const std::string_view data = DecodeTensor(source.loans[range.offset]).raw;
+  Extent extent{.length = data.size(), .computed = data};
+  Append(extent, layout);
+  return {location, extent.to, extent.length};
+}
+
 std::vector<Extent> RangesInUse(const Rope& model, const WeightFiles& files) {
   std::vector<Extent> uses;
   RelocateTensors(model, [&](const DataRange& range) -> std::optional<DataRange> {
+    if (IsComputed(range)) return std::nullopt;
     const WeightFile& file = files.at(range.location);
     uses.push_back({.file = &file,
                     .from = range.offset,
@@ -62,32 +80,30 @@ std::vector<Extent> JoinOverlaps(const std::vector<Extent>& uses,
 
 }  // namespace
 
-WeightsLayout OwnWeights(const Rope& model, const WeightFiles& files, const std::string& location) {
-  const std::vector<Extent> uses = RangesInUse(model, files);
+WeightsLayout OwnWeights(const Rope& model, const ModelSource& source,
+                         const std::string& location) {
+  const std::vector<Extent> uses = RangesInUse(model, source.weight_files);
   std::vector<std::size_t> extent_of_use;
   std::vector<Extent> joined = JoinOverlaps(uses, extent_of_use);
   std::vector<bool> placed(joined.size());
   WeightsLayout layout;
   std::size_t next = 0;
-  layout.model = RelocateTensors(model, [&](const DataRange&) -> std::optional<DataRange> {
+  layout.model = RelocateTensors(model, [&](const DataRange& range) -> std::optional<DataRange> {
+    if (IsComputed(range)) return AppendComputed(range, source, location, layout);
     const Extent& use = uses[next];
     const std::size_t index = extent_of_use[next++];
     Extent& extent = joined[index];
-    if (!placed[index]) {
-      const std::uint64_t alignment = AlignmentFor(extent.length);
-      extent.to = (layout.DataSize() + alignment - 1) / alignment * alignment;
-      placed[index] = true;
-      layout.extents.push_back(extent);
-    }
+    if (!placed[index]) Append(extent, layout);
+    placed[index] = true;
     return DataRange{location, extent.to + (use.from - extent.from), use.length};
   });
   return layout;
 }
 
-WeightsLayout ShareWeights(const Rope& model, const WeightFiles& files,
-                           const std::filesystem::path& folder) {
+WeightsLayout ShareWeights(const Rope& model, const ModelSource& source,
+                           const std::filesystem::path& folder, const std::string& location) {
   std::map<std::string, std::string> moved;
-  for (const auto& [location, file] : files) {
+  for (const auto& [spelled, file] : source.weight_files) {
     if (!IsInsideFolder(file.path, folder)) {
       throw WriteRefusal{
           fmt::format("it cannot share `{}`, since runtimes read no weights outside its folder",
@@ -95,15 +111,18 @@ WeightsLayout ShareWeights(const Rope& model, const WeightFiles& files,
           "write it into the folder of those weights, or leave out `--share-weights`"};
     }
     if (std::error_code missing;
-        std::filesystem::canonical(folder / location, missing) != file.path) {
-      moved[location] = file.path.lexically_relative(folder);
+        std::filesystem::canonical(folder / spelled, missing) != file.path) {
+      moved[spelled] = file.path.lexically_relative(folder);
     }
   }
-  return {.model = RelocateTensors(model, [&](const DataRange& range) -> std::optional<DataRange> {
-            const auto location = moved.find(range.location);
-            if (location == moved.end()) return std::nullopt;
-            return DataRange{location->second, range.offset, range.length};
-          })};
+  WeightsLayout layout;
+  layout.model = RelocateTensors(model, [&](const DataRange& range) -> std::optional<DataRange> {
+    if (IsComputed(range)) return AppendComputed(range, source, location, layout);
+    const auto shared = moved.find(range.location);
+    if (shared == moved.end()) return std::nullopt;
+    return DataRange{shared->second, range.offset, range.length};
+  });
+  return layout;
 }
 
 }  // namespace bbc::core

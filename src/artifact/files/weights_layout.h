@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "onnx/emitter/rope.h"
+#include "onnx/format/model_source.h"
 #include "onnx/format/weight_files.h"
 
 // Decides where an artifact's external tensors point. It looks only at the encoded artifact, so a
@@ -18,6 +20,7 @@ struct Extent {
   std::uint64_t from = 0;
   std::uint64_t length = 0;
   std::uint64_t to = 0;
+  std::string_view computed;  // With no file: the bytes that a rewrite made.
 };
 
 struct WeightsLayout {
@@ -30,10 +33,11 @@ struct WeightsLayout {
 };
 
 // Packs the ranges in use into one file at `location`, in the order of their first use.
-WeightsLayout OwnWeights(const Rope& model, const WeightFiles& files, const std::string& location);
+WeightsLayout OwnWeights(const Rope& model, const ModelSource& source, const std::string& location);
 
-// Points from `folder` at the files themselves. Throws WriteRefusal if one is outside it.
-WeightsLayout ShareWeights(const Rope& model, const WeightFiles& files,
-                           const std::filesystem::path& folder);
+// Points from `folder` at the files themselves. Throws WriteRefusal if one is outside it. Only
+// the weights that a rewrite computed go to `location`.
+WeightsLayout ShareWeights(const Rope& model, const ModelSource& source,
+                           const std::filesystem::path& folder, const std::string& location);
 
 }  // namespace bbc::core

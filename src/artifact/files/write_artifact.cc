@@ -51,8 +51,13 @@ void StageData(const WeightsLayout& layout, StagedFile& file, StagedFile::Advanc
   const WeightFile* opened = nullptr;
   std::optional<InputFile> input;
   for (const Extent& extent : layout.extents) {
-    if (std::exchange(opened, extent.file) != extent.file || !input) input = extent.file->Open();
     file.PadTo(extent.to);
+    if (extent.file == nullptr) {
+      file.Write(extent.computed);
+      advance(extent.length);
+      continue;
+    }
+    if (std::exchange(opened, extent.file) != extent.file || !input) input = extent.file->Open();
     if (!file.Copy(*input, extent.from, extent.length, advance)) {
       throw FileChanged{extent.file->path};
     }
@@ -120,10 +125,10 @@ void WriteFiles(const WeightsLayout& layout, const ModelSource& source,
   ReplaceOccupants(destination, occupants, model, data ? &*data : nullptr);
 }
 
-WeightsLayout LayOutWeights(const Rope& model, const WeightFiles& files,
+WeightsLayout LayOutWeights(const Rope& model, const ModelSource& source,
                             const Destination& destination, bool share) {
-  return share ? ShareWeights(model, files, destination.folder)
-               : OwnWeights(model, files, destination.data.filename());
+  return share ? ShareWeights(model, source, destination.folder, destination.data.filename())
+               : OwnWeights(model, source, destination.data.filename());
 }
 
 WriteRefusal ExplainWriteError(std::error_code error) {
@@ -143,11 +148,11 @@ bool WriteArtifactFiles(const Emission& emission, const std::filesystem::path& p
   try {
     source.ThrowIfChanged();
     const Destination destination(path);
-    Rope model = WriteModel(emission);
+    Rope model = WriteModel(emission, ComputedWeights::kExternal);
     const WeightsLayout layout =
         source.weight_files.empty()
             ? WeightsLayout{.model = std::move(model)}
-            : LayOutWeights(model, source.weight_files, destination, options.share_weights);
+            : LayOutWeights(model, source, destination, options.share_weights);
     if (!FitsProtobuf(layout.model, emission.model, findings)) return false;
     WriteFiles(layout, source, destination, options.replace, progress);
     return true;

@@ -89,6 +89,7 @@ FixedSizes FindFixedSizes(const Compilation& compilation) {
   FixedSizes fixed;
   absl::flat_hash_map<Dim, SizeCondition> last_limits;
   for (const SizeCondition& requirement : compilation.solution.requirements) {
+    if (!requirement.node) continue;  // It was kept from a node that is gone.
     for (const Cond condition : WhereNotEmpty(compilation, requirement)) {
       const std::vector<SymbolId> symbols = SymbolsOf(condition);
       for (const SymbolId symbol : symbols) {

@@ -37,6 +37,10 @@ CompilerBuilder& CompilerBuilder::SetPermissive(bool permissive) {
   return Edit([&](CompilerOptions& options) { options.permissive = permissive; });
 }
 
+CompilerBuilder& CompilerBuilder::SetSimplify(bool simplify) {
+  return Edit([&](CompilerOptions& options) { options.simplify = simplify; });
+}
+
 CompilerBuilder& CompilerBuilder::AddRule(std::string_view domain, std::string_view op, Rule rule) {
   return Edit([&](CompilerOptions& options) {
     AddRulePatch(options, domain, op, core::WideningPatch(std::move(rule)));

@@ -14,6 +14,7 @@
 #include "driver/pipeline/levels.h"
 #include "driver/pipeline/pass_manager.h"
 #include "driver/pipeline/setup.h"
+#include "driver/simplify/stage.h"
 #include "onnx/load.h"
 #include "passes/passes.h"
 #include "slots/dialect.h"
@@ -45,11 +46,8 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
     state.record = std::move(*record);
   }
 
-  Compilation compilation = StartCompilation(*state.model, *state.setup);
-  compilation.fixed_earlier = FixedDimsOf(state.record.input_dims);
-  for (const ArtifactRecord::InputDim& dim : state.record.input_dims) {
-    if (dim.name != dim.declared_name) compilation.problem.renamed_dims.insert(dim.name);
-  }
+  Compilation compilation = StartCompilation(*state.model, *state.setup, state.record);
+  compilation.defers_targets = compiler.options.simplify;
   const auto run = [&](std::string_view name, const auto& pass) {
     RunPass(name, state.observers,
             [&](const Remarks& remarks) { pass(compilation, findings, remarks); });
@@ -59,6 +57,9 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
   run("solve", SolveTypes);
   run("validate", Validate);
   state.compilation.emplace(std::move(compilation));
+  if (!compiler.options.simplify) return;
+  RunPass("simplify", state.observers,
+          [&](const Remarks& remarks) { SimplifyModel(state, findings, remarks); });
 }
 
 void RunExtraStage(const NamedStage& stage, const Result& result, ModelState& state) {

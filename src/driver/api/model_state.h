@@ -11,6 +11,7 @@
 #include "artifact/record.h"
 #include "artifact/shape_text.h"
 #include "bbc/compiler.h"
+#include "bbc/simplification.h"
 #include "compilation/compilation.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/setup.h"
@@ -26,12 +27,16 @@ struct ModelState {
   DiagnosticLog log;
   Observers observers;
   std::shared_ptr<const Setup> setup;
+  // The source and the rounds that `model` was rewritten from, which hold its large tensors.
+  std::vector<std::unique_ptr<Model>> earlier_models;
   std::unique_ptr<Model> model;
   ArtifactRecord record;  // Empty unless the model is an artifact.
   DeclarationStorage declarations;
   std::vector<std::string> stored_bindings;  // Those of `record` that were applied.
   // Present once every value has a type. In an Artifact, only its solution is filled in.
   std::optional<Compilation> compilation;
+  std::optional<Simplification> simplification;
+  std::vector<std::string> notes;
   ValueIndex names;
   // Held while answering, since even printing a dim may intern another.
   std::recursive_mutex mutex;

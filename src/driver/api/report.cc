@@ -111,7 +111,8 @@ Outcome OutcomeOf(const Result& result, const std::string& model) {
                  .diagnostics = result.diagnostics(),
                  .requirements = result.requirements(),
                  .assumptions = result.assumptions(),
-                 .stored_bindings = result.stored_bindings()};
+                 .stored_bindings = result.stored_bindings(),
+                 .simplification = result.simplification()};
     for (Diagnostic& diagnostic : made.diagnostics) {
       if (diagnostic.place.file.empty()) diagnostic.place.file = model;
     }

@@ -40,7 +40,7 @@ bool RunEmitPass(ModelState* state, absl::FunctionRef<void(const Emission&, Find
 
 std::vector<std::string> Result::notes() const {
   return core::Ask(state(), [&](const core::Compilation& compilation) {
-    std::vector<std::string> notes;
+    std::vector<std::string> notes = state()->notes;
     std::string note = ok() ? core::PlanStamps(compilation).note : "";
     if (!note.empty()) notes.push_back(std::move(note));
     return notes;
@@ -49,6 +49,10 @@ std::vector<std::string> Result::notes() const {
 
 std::vector<std::string> Result::stored_bindings() const {
   return core::Ask(state(), [&](const core::Compilation&) { return state()->stored_bindings; });
+}
+
+std::optional<Simplification> Result::simplification() const {
+  return core::Ask(state(), [&](const core::Compilation&) { return state()->simplification; });
 }
 
 Inspection Result::Inspect() const { return core::Ask(state(), &core::InspectCompilation); }

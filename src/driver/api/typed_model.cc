@@ -21,7 +21,11 @@ Signature TypedModel::signature() const { return core::Ask(state(), &core::Signa
 
 std::vector<Condition> TypedModel::requirements() const {
   return core::Ask(state(), [](const core::Compilation& compilation) {
-    return core::PublicConditions(compilation.model, compilation.solution.requirements);
+    auto conditions = core::PublicConditions(compilation.model, compilation.solution.requirements);
+    for (std::size_t i = 0; compilation.kept && i < compilation.kept->requirements.size(); ++i) {
+      conditions[i].place = compilation.kept->requirements[i].origin;
+    }
+    return conditions;
   });
 }
 

@@ -33,6 +33,7 @@ struct NamedStage {
 struct CompilerOptions {
   BindingsState bindings;
   bool permissive = false;
+  bool simplify = false;
   std::vector<std::function<void(RuleRegistry&)>> rule_changes;
   Observers observers;
   std::vector<NamedStage> stages;

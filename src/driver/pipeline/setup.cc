@@ -1,5 +1,6 @@
 #include "driver/pipeline/setup.h"
 
+#include "artifact/stored.h"
 #include "bindings/validate_spec.h"
 #include "driver/pipeline/body_rule.h"
 #include "driver/pipeline/spec_rules.h"
@@ -22,12 +23,18 @@ std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings
   return setup;
 }
 
-Compilation StartCompilation(const Model& model, const Setup& setup) {
-  return {.model = model,
-          .spec = setup.spec,
-          .lattice = setup.lattice,
-          .rules = setup.rules,
-          .permissive = setup.permissive};
+Compilation StartCompilation(const Model& model, const Setup& setup, const ArtifactRecord& record) {
+  Compilation compilation{.model = model,
+                          .spec = setup.spec,
+                          .lattice = setup.lattice,
+                          .rules = setup.rules,
+                          .permissive = setup.permissive,
+                          .fixed_earlier = FixedDimsOf(record.input_dims),
+                          .kept = KeptRequirementsOf(record, model)};
+  for (const ArtifactRecord::InputDim& dim : record.input_dims) {
+    if (dim.name != dim.declared_name) compilation.problem.renamed_dims.insert(dim.name);
+  }
+  return compilation;
 }
 
 }  // namespace bbc::core

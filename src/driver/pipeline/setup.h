@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "artifact/record.h"
 #include "bindings/spec.h"
 #include "compilation/compilation.h"
 #include "diag/findings.h"
@@ -30,7 +31,8 @@ struct CompilerState {
 
 std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings& findings);
 
-// No pass has run on it yet.
-Compilation StartCompilation(const Model& model, const Setup& setup);
+// No pass has run on it yet. `record` is that of the artifact that is compiled again, if any.
+Compilation StartCompilation(const Model& model, const Setup& setup,
+                             const ArtifactRecord& record = {});
 
 }  // namespace bbc::core

@@ -18,10 +18,23 @@
 namespace bbc::core {
 namespace {
 
+std::string WithoutData(std::string_view tensor, std::size_t loan) {
+  std::string out;
+  for (FieldReader field(tensor); field.Next();) {
+    if (field.tag() != tags::kTensorRaw) out += field.encoded();
+  }
+  PutBytes(
+      out, tags::kTensorExternalData,
+      BytesField(tags::kEntryKey, "offset") + BytesField(tags::kEntryValue, std::to_string(loan)));
+  PutInteger(out, tags::kTensorLocation, 1);
+  return out;
+}
+
 class ModelWriter {
  public:
-  explicit ModelWriter(const Emission& emission)
-      : model_(emission.model),
+  ModelWriter(const Emission& emission, ComputedWeights computed)
+      : computed_(computed),
+        model_(emission.model),
         source_(SourceOf(model_)),
         stamps_(emission.plan.stamps),
         types_(model_, emission.plan),
@@ -86,12 +99,27 @@ class ModelWriter {
                  model_.values[graph.inputs[next_input]].name ==
                      DecodeValueInfo(field.bytes()).name) {
         WritePort(out, id, field, graph.inputs[next_input++]);
+      } else if (!is_function && tag == tags::kGraphInitializer) {
+        CopyField(out, field.encoded());
       } else {
         out.Borrow(field.encoded());
       }
     }
     WriteValueInfo(graph, old_entries, info_tag, out.tail());
     return out;
+  }
+
+  // Of a node or a weight.
+  void CopyField(Rope& out, std::string_view encoded) const {
+    FieldReader field(encoded);
+    const auto loan = field.Next() ? source_.loans.NumberOf(field.bytes()) : std::nullopt;
+    if (!loan) return out.Borrow(encoded);
+    const std::string_view message = source_.loans[*loan];
+    if (computed_ == ComputedWeights::kExternal && source_.loans.IsOutside(message)) {
+      return PutBytes(out.tail(), field.tag(), WithoutData(message, *loan));
+    }
+    PutInteger(out.tail(), field.tag(), message.size());
+    out.Borrow(message);
   }
 
   void WritePort(Rope& out, GraphId graph, const FieldReader& field, ValueId value) {
@@ -125,7 +153,7 @@ class ModelWriter {
       if (subgraphs_.contains(node) || stamps_.converted_constants.contains(node)) {
         out.Nest(tag, RewriteNode(node));
       } else {
-        out.Borrow(fields[model_.nodes[node].index]);
+        CopyField(out, fields[model_.nodes[node].index]);
       }
     }
     return out;
@@ -173,6 +201,7 @@ class ModelWriter {
     return found != graphs->second.end() && start(*found) == bytes.data() ? *found : GraphId();
   }
 
+  ComputedWeights computed_;
   const Model& model_;
   const ModelSource& source_;
   const Stamps& stamps_;
@@ -183,6 +212,8 @@ class ModelWriter {
 
 }  // namespace
 
-Rope WriteModel(const Emission& emission) { return ModelWriter(emission).Write(); }
+Rope WriteModel(const Emission& emission, ComputedWeights computed) {
+  return ModelWriter(emission, computed).Write();
+}
 
 }  // namespace bbc::core

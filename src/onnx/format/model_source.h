@@ -14,6 +14,7 @@
 
 #include "ir/model.h"
 #include "onnx/format/file.h"
+#include "onnx/format/loans.h"
 #include "onnx/format/weight_files.h"
 #include "ops/release.h"
 
@@ -23,6 +24,9 @@ namespace bbc::core {
 struct ModelSource final : ModelStorage {
   std::optional<std::vector<Element>> Read(const Tensor& tensor) const override;
   std::optional<std::string> FirstMisfit(const Tensor& tensor, ElementType type) const override;
+  bool IsOutside(const Tensor& tensor) const override {
+    return tensor.external || loans.IsOutside(tensor.encoded);
+  }
 
   // Throws FileChanged if the model or its weights were rewritten since they were opened.
   void ThrowIfChanged() const;
@@ -41,13 +45,14 @@ struct ModelSource final : ModelStorage {
   std::filesystem::path path;
   Release release = NewestRelease();  // Whose schemas ONNX Runtime's own ops have.
   Dialect dialect;
-  std::optional<MappedFile> mapping;
+  std::shared_ptr<const MappedFile> mapping;
   std::string buffer;        // In place of the mapping's bytes.
   std::string_view encoded;  // The ModelProto.
   std::pmr::monotonic_buffer_resource arena;
 
   IdVector<GraphId, std::string_view> encoded_graphs;  // A GraphProto or a FunctionProto.
   WeightFiles weight_files;
+  Loans loans;  // Only a rebuilt model has any.
 };
 
 // Every Model comes from the loader.

@@ -36,6 +36,7 @@ inline constexpr std::uint32_t kGraphQuantization = BytesTag(14);
 inline constexpr std::uint32_t kGraphSparseInitializer = BytesTag(15);
 inline constexpr std::uint32_t kGraphMetadata = BytesTag(16);
 
+inline constexpr std::uint32_t kQuantizationTensor = BytesTag(1);
 inline constexpr std::uint32_t kQuantizationParameter = BytesTag(2);
 
 inline constexpr std::uint32_t kFunctionName = BytesTag(1);
@@ -58,6 +59,7 @@ inline constexpr std::uint32_t kNodeDoc = BytesTag(6);
 inline constexpr std::uint32_t kNodeDomain = BytesTag(7);
 inline constexpr std::uint32_t kNodeOverload = BytesTag(8);
 inline constexpr std::uint32_t kNodeMetadata = BytesTag(9);
+inline constexpr std::uint32_t kNodeDevices = BytesTag(10);
 
 inline constexpr std::uint32_t kAttributeName = BytesTag(1);
 inline constexpr std::uint32_t kAttributeFloat = Fixed32Tag(2);

@@ -198,29 +198,38 @@ Number DecodeNumber(ElementType element, std::uint64_t bits) {
   }
 }
 
-std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded, const WeightFiles& files) {
-  const TensorFields tensor = DecodeTensor(encoded);
+std::optional<std::string_view> ReadRawData(const TensorFields& tensor, std::string_view encoded,
+                                            const WeightFiles& files, std::string& copy) {
   const auto element = ElementTypeFromCode(tensor.element_code);
   const auto count = CheckedProduct(tensor.dims);
-  if (!element || !HoldsNumbers(*element) || !count || *count < 0) return std::nullopt;
+  if (!element || !count || *count < 0) return std::nullopt;
   const auto size = RawSize(*element, *count);
   if (!size) return std::nullopt;
 
-  std::string copy;
   std::string_view raw = tensor.raw;
   if (tensor.external || raw.empty()) {
     copy = tensor.external ? ReadExternalData(tensor, files, *size)
                            : TypedDataAsRaw(encoded, *element);
     raw = copy;
   }
-  if (std::ssize(raw) != *size) return std::nullopt;
+  return std::ssize(raw) == *size ? std::optional(raw) : std::nullopt;
+}
+
+std::optional<std::vector<Number>> ReadNumbers(std::string_view encoded, const WeightFiles& files) {
+  const TensorFields tensor = DecodeTensor(encoded);
+  const auto element = ElementTypeFromCode(tensor.element_code);
+  const auto count = CheckedProduct(tensor.dims);
+  if (!element || !HoldsNumbers(*element) || !count) return std::nullopt;
+  std::string copy;
+  const std::optional<std::string_view> raw = ReadRawData(tensor, encoded, files, copy);
+  if (!raw) return std::nullopt;
 
   const int width = BitWidth(*element);
   std::vector<Number> numbers;
   numbers.reserve(*count);
   for (std::int64_t bit = 0; bit < *count * width; bit += width) {
     std::uint64_t bits = 0;
-    std::memcpy(&bits, &raw[bit / 8], std::max(width / 8, 1));
+    std::memcpy(&bits, &(*raw)[bit / 8], std::max(width / 8, 1));
     numbers.push_back(DecodeNumber(*element, bits >> (bit % 8)));
   }
   return numbers;

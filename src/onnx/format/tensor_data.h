@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -42,6 +43,11 @@ std::int64_t CountTypedEntries(std::string_view encoded, ElementType element);
 
 // An offset or length of external data, which is 0 if left out.
 std::optional<std::int64_t> ParseByteCount(std::string_view text);
+
+// A tensor's data in the raw layout: a part of `encoded`, or else all of `copy`. Nothing if it is
+// missing or of the wrong size. Not for strings.
+std::optional<std::string_view> ReadRawData(const TensorFields& tensor, std::string_view encoded,
+                                            const WeightFiles& files, std::string& copy);
 
 // Only a u64 is held unsigned.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;

@@ -51,7 +51,8 @@ void BodyReader::ReadNodes(const GraphOutline& outline, NameScope& scope) {
   const IdRange<NodeId> nodes(model_.nodes.size(), model_.nodes.size() + outline.nodes.size());
   Postponed postponed;
   std::uint32_t index = 0;
-  for (const std::string_view encoded : outline.nodes) {
+  for (const std::string_view written : outline.nodes) {
+    const std::string_view encoded = loading_.source.loans.Resolve(written);
     ReadNode(model_.nodes.Add({.graph = scope.graph(), .index = index++, .encoded = encoded}),
              scope, postponed);
   }

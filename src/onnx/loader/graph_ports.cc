@@ -33,7 +33,9 @@ void GraphPorts::ReadInputsAndWeights(TensorReader& tensors) {
     graph().inputs.push_back(input);
   }
   const TensorUse use{.site = graph().owner ? FaultSite(graph().owner) : FaultSite(graph().body)};
-  for (const std::string_view weight : outline_.weights) AddWeight(tensors.ReadDense(weight, use));
+  for (const std::string_view weight : outline_.weights) {
+    AddWeight(tensors.ReadDense(loading_.source.loans.Resolve(weight), use));
+  }
   for (const std::string_view weight : outline_.sparse_weights) {
     AddWeight(tensors.ReadSparse(weight, use));
   }

@@ -113,11 +113,11 @@ class SolutionRestorer {
 
 }  // namespace
 
-void RestoreDeclarations(ReadFor purpose, const ArtifactRecord& record, Model& model,
-                         DeclarationStorage& storage, Findings& findings) {
+void RestoreDeclarations(const ArtifactRecord& record, Model& model, DeclarationStorage& storage,
+                         Findings& findings) {
   ForgetDeclaredRanks(record.declared_ranks, model, storage.types);
   if (record.format >= kFirstFormatThatWithholds) {
-    RevealWithheldShapes(purpose, model, storage, findings);
+    RevealWithheldShapes(model, storage, findings);
   }
 }
 

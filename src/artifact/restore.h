@@ -11,8 +11,8 @@ namespace bbc::core {
 
 // Makes an artifact's declarations say what bbc derived: withheld shapes, and no rank that only
 // the original model claimed. The model then points into `storage`.
-void RestoreDeclarations(ReadFor purpose, const ArtifactRecord& record, Model& model,
-                         DeclarationStorage& storage, Findings& findings);
+void RestoreDeclarations(const ArtifactRecord& record, Model& model, DeclarationStorage& storage,
+                         Findings& findings);
 
 // Reads back the types, input dims and conditions that were written to an artifact. A record that
 // does not fit the model is reported.

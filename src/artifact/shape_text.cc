@@ -45,15 +45,7 @@ std::string ShapeText(std::span<const PlannedDim> dims) {
   return JsonText(JsonList(dims, to_json), kOneLine);
 }
 
-void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage,
-                          Findings& findings) {
-  IdVector<ValueId, bool> stays_hidden(model.values.size());
-  for (const Graph& graph : model.graphs) {
-    if (purpose == ReadFor::kLoad || !graph.owner) continue;
-    for (const ValueId output : graph.outputs) {
-      if (output && model.values[output].producer) stays_hidden[output] = true;
-    }
-  }
+void RevealWithheldShapes(Model& model, DeclarationStorage& storage, Findings& findings) {
   absl::flat_hash_map<std::string_view, RevealedShape> parsed;
   for (const auto& [id, text] : ReadWithheldShapes(model)) {
     Value& value = model.values[id];
@@ -67,10 +59,10 @@ void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& sto
            .help = "compile the original model again"});
       return;
     }
-    if (value.declared == nullptr || stays_hidden[id]) continue;
+    if (value.declared == nullptr) continue;
     DeclaredType& revealed = storage.types.emplace_back(*value.declared);
     revealed.shape = shape->second;
-    value.declared = &revealed;
+    value.written = std::exchange(value.declared, &revealed);
   }
 }
 

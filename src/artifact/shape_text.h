@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <span>
 #include <string>
@@ -22,15 +21,7 @@ struct DeclarationStorage {
   std::deque<std::string> names;
 };
 
-// Why an artifact is read.
-enum class ReadFor : std::uint8_t {
-  kLoad,
-  // The solver derives the outputs of subgraphs anew, and must see what a runtime knows of them.
-  kCompile,
-};
-
 // Puts each withheld shape of an artifact in its value's declaration. A damaged one is reported.
-void RevealWithheldShapes(ReadFor purpose, Model& model, DeclarationStorage& storage,
-                          Findings& findings);
+void RevealWithheldShapes(Model& model, DeclarationStorage& storage, Findings& findings);
 
 }  // namespace bbc::core

@@ -120,6 +120,11 @@ struct Value {
   TensorId tensor;
   // From the graph's inputs, else its outputs, else its value_info.
   const DeclaredType* declared = nullptr;
+  // If `declared` has a shape that an artifact withholds: the type as it is written.
+  const DeclaredType* written = nullptr;
+
+  // What a runtime is told.
+  const DeclaredType* published() const { return written != nullptr ? written : declared; }
 };
 
 // The main graph, a subgraph, or the nodes of a function.

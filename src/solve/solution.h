@@ -64,12 +64,16 @@ struct Solution {
   // Nodes that left a shape unknown although their operands had theirs, and why.
   std::map<NodeId, std::string_view> first_unknowns;
   std::vector<GraphId> dead_branches;  // Never taken, at any size and from any call.
-  // Nodes that a guard keeps from running at these shapes, at which they would fail.
-  std::set<NodeId> unfit_nodes;
+  // Subgraphs that do not fit these shapes. A guard keeps them from running, or they fail.
+  std::set<GraphId> unfit_regions;
+  // The results of bodies that a Loop stacks, where it may make no trip.
+  std::set<ValueId> items_of_empty_stacks;
   std::set<OpId> unknown_ops;
   // For each way in which a function is called, the type of each of its values: none if it is left
   // out, and `any` if that call never computes it.
   std::map<BodyId, std::set<std::vector<TypeId>>> call_types;
+  // Likewise the fact of each, which `values` has only for what all calls share.
+  std::map<BodyId, std::set<std::vector<const Fact*>>> call_facts;
 };
 
 // A declared dim name, read as a formula of the input dims with the fixed ones filled in. Unknown

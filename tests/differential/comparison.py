@@ -16,6 +16,7 @@ from tools.compare.divergences import diverges
 from tools.compare.execution import (
     RunError,
     Runner,
+    Tensors,
     input_shapes,
     make_feeds,
     shapes_at,
@@ -52,6 +53,8 @@ def same(left, right):
     """An optimiser that knows more shapes may fuse more, which changes rounding."""
     if left.shape != right.shape:
         return False
+    if left.tobytes() == right.tobytes():
+        return True
     scale = np.abs(left[np.isfinite(left)]).max(initial=1)
     return np.allclose(left, right, rtol=1e-3, atol=1e-3 * scale, equal_nan=True)
 
@@ -74,67 +77,100 @@ def results_of(runner, feeds):
         return None
 
 
+def declares_false_rank(model, values):
+    """An output's rank is that of one example, and a runtime believes it."""
+    declared = {v.name: v.type.tensor_type for v in (*model.graph.output, *model.graph.value_info)}
+    return any(
+        kind.HasField("shape") and len(kind.shape.dim) != values[name].ndim
+        for name, kind in declared.items()
+        if name in values
+    )
+
+
+@dataclass
+class Run:
+    sizes: dict[str, int]
+    feeds: Tensors
+    values: Tensors
+
+
+def runs_of(model, all_sizes):
+    """Where the model runs, is what it declares, and the runtime keeps to the specification."""
+    # Inlined, the values of functions are seen too.
+    inlined = onnx.inliner.inline_local_functions(model) if model.functions else model
+    runner = runner_of(with_all_outputs(inlined))
+    for sizes in all_sizes if runner else ():
+        feeds = make_feeds(model, sizes)
+        values = results_of(runner, feeds)
+        if values is None or declares_false_rank(model, values):
+            continue
+        if not diverges(inlined, {**feeds, **values}):
+            yield Run(sizes, feeds, values)
+
+
 @dataclass
 class Comparison:
-    source: Path
+    model: onnx.ModelProto
+    typed: onnx.ModelProto
     artifact: Path
-    all_sizes: Sequence[dict[str, int]]
-    outcome: Outcome = field(default_factory=Outcome)
-
-    def __post_init__(self):
-        self.model, self.typed = onnx.load(self.source), onnx.load(self.artifact)
-        self.feeds = [make_feeds(self.model, sizes) for sizes in self.all_sizes]
+    flags: Sequence[str]
+    runs: Sequence[Run]
 
 
 Check = Callable[[Comparison], Iterator[str]]
 
 
 def claims_are_true(c):
-    claims = Claims(c.typed)
-    # Inlined, the values of functions are seen too.
-    inlined = onnx.inliner.inline_local_functions(c.model) if c.model.functions else c.model
+    claims, inputs = Claims(c.typed), input_shapes(c.model)
     names = {name for node in c.typed.graph.node for name in node.output}
-    runner = runner_of(with_all_outputs(inlined))
-    for sizes, feeds in zip(c.all_sizes, c.feeds, strict=True):
-        values = results_of(runner, feeds)
-        if values is not None and not diverges(inlined, {**feeds, **values}):
-            types = types_of({name: value for name, value in values.items() if name in names})
-            claims.judge_run(shapes_at(input_shapes(c.model), sizes), types)
+    for run in c.runs:
+        types = types_of({name: value for name, value in run.values.items() if name in names})
+        claims.judge_run(shapes_at(inputs, run.sizes), types)
     yield from claims.score.falsehoods
 
 
-def results_are_the_same(c):
-    """Outside bbc's assumptions too. A level counts where it leaves the model's own results."""
-    plain = runner_of(c.model)
-    expected = [results_of(plain, feeds) for feeds in c.feeds]
-    for level in LEVELS:
-        source = plain if level == LEVELS[0] else runner_of(c.model, level)
-        if source is None or not any(expected):
-            continue
+def differences(c, level):
+    """Of the artifact from what the model gives unoptimised, each with its run."""
+    try:
+        artifact = Runner(c.typed, level=level)
+    except RunError as error:
+        yield from ((run, f"does not load: {error}") for run in c.runs)
+        return
+    for run in c.runs:
         try:
-            artifact = Runner(c.typed, level=level)
+            if not agree(outputs_of(c.model, run), artifact.run(run.feeds)):
+                yield run, "gives other results"
         except RunError as error:
-            yield f"the artifact does not load at {level.name}: {error}"
-            continue
-        for sizes, feeds, results in zip(c.all_sizes, c.feeds, expected, strict=True):
-            if results is None:
-                continue
-            c.outcome.runs += 1
-            try:
-                fault = "" if agree(results, artifact.run(feeds)) else "gives other results"
-            except RunError as error:
-                fault = f"fails: {error}"
-            if fault and is_reliable(c.model, source, feeds, results):
-                yield f"at {sizes}, {level.name}, the artifact {fault}"
+            yield run, f"fails: {error}"
 
 
-def is_reliable(model, runner, feeds, results):
-    """Not if the model disagrees with itself, or the runtime with the specification."""
-    if not agree(results, results_of(runner, feeds) or {}):
-        return False
-    inlined = onnx.inliner.inline_local_functions(model) if model.functions else model
-    values = results_of(runner_of(with_all_outputs(inlined)), feeds)
-    return values is not None and not diverges(inlined, {**feeds, **values})
+def outputs_of(model, run):
+    return {output.name: run.values[output.name] for output in model.graph.output}
+
+
+def results_are_the_same(c):
+    """Outside bbc's assumptions too. A run counts where the level leaves the model's own results."""
+    for level in LEVELS if c.runs else ():
+        for run, fault in differences(c, level):
+            source = runner_of(c.model, level)
+            # Twice, since some kernels read memory that nothing wrote.
+            results = [results_of(source, run.feeds) or {} for _ in range(2)]
+            if all(agree(outputs_of(c.model, run), each) for each in results):
+                yield f"at {run.sizes}, {level.name}, the artifact {fault}"
+                break
+
+
+def ops_of(graph):
+    return [
+        (node.op_type, node.input, node.output, [ops_of(each.g) for each in node.attribute])
+        for node in graph.node
+    ]
+
+
+def nodes_are_the_same(c):
+    bodies = [[ops_of(body) for body in (m.graph, *m.functions)] for m in (c.model, c.typed)]
+    if "--simplify" not in c.flags and bodies[0] != bodies[1]:
+        yield "the artifact has other nodes"
 
 
 def checker_agrees(c):
@@ -153,6 +189,7 @@ def recompiling_changes_nothing(c):
 CHECKS: tuple[Check, ...] = (
     claims_are_true,
     results_are_the_same,
+    nodes_are_the_same,
     checker_agrees,
     recompiling_changes_nothing,
 )
@@ -165,7 +202,17 @@ def compare(model, all_sizes, folder, flags=(), checks=CHECKS):
     if refusal := compile_file(source, artifact, flags):
         runs = results_of(runner_of(model), make_feeds(model, all_sizes[0])) is not None
         return Outcome(faults=[f"the model runs, yet {refusal}"] if runs else [])
-    comparison = Comparison(source, artifact, all_sizes)
-    for check in checks:
-        comparison.outcome.faults += check(comparison)
-    return comparison.outcome
+    runs = list(runs_of(model, all_sizes))
+    comparison = Comparison(model, onnx.load(artifact), artifact, flags, runs)
+    return Outcome(len(runs), [fault for check in checks for fault in check(comparison)])
+
+
+def run_alone(model, all_sizes):
+    """Does to the model all that `compare` does to it and to its artifact in the runtime."""
+    runs = list(runs_of(model, all_sizes))
+    for level in LEVELS:
+        runner = runner_of(model, level)
+        for run in runs:
+            results_of(runner, run.feeds)
+    checker_says(model)
+    return Outcome()

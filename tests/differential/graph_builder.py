@@ -17,7 +17,7 @@ class NoOperandError(Exception):
 
 
 def names_used(nodes):
-    inner = [attribute.g.node for node in nodes for attribute in node.attribute]
+    inner = [attribute.g.node for node in nodes for attribute in node.attribute if attribute.g.node]
     return {name for node in nodes for name in node.input}.union(*map(names_used, inner))
 
 
@@ -41,11 +41,12 @@ class GraphBuilder:
         dims = self.random.choices(["A", "A", "B", "B", "C", 1, 2, 4], k=self.random.randint(1, 4))
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, dims)
 
-    def _model(self, nodes, inputs, outputs):
+    def _model(self, nodes, inputs, outputs, first_weight=0):
         outputs = [onnx.ValueInfoProto(name=name) for name in outputs]
-        graph = helper.make_graph(nodes, "random", inputs, outputs, self._weights)
+        graph = helper.make_graph(nodes, "random", inputs, outputs, self._weights[first_weight:])
+        called = self._functions if any(node.domain == "local" for node in nodes) else []
         return helper.make_model(
-            graph, opset_imports=self._opsets(), ir_version=10, functions=self._functions
+            graph, opset_imports=self._opsets(), ir_version=10, functions=called
         )
 
     def _opsets(self):
@@ -68,13 +69,15 @@ class GraphBuilder:
         function_count = len(self._functions)
         try:
             name = step(self)
+            added = self.nodes[node_count:]
+            used = names_used(added)
+            feeds = {known: example for known, example in self._examples.items() if known in used}
+            # With sizes, the runtime would refuse the branches that do not fit them.
             inputs = [
-                helper.make_tensor_value_info(known, TensorProto.FLOAT, example.shape)
-                for known, example in self._examples.items()
+                helper.make_tensor_value_info(known, TensorProto.FLOAT, [None] * example.ndim)
+                for known, example in feeds.items()
             ]
-            result = Runner(self._model(self.nodes[node_count:], inputs, [name])).run(
-                self._examples
-            )
+            result = Runner(self._model(added, inputs, [name], weight_count)).run(feeds)
             if not 0 < result[name].size <= MOST_ELEMENTS or result[name].ndim > MOST_RANK:
                 raise NoOperandError
         except (NoOperandError, RunError):

@@ -1,6 +1,7 @@
 """Whole random graphs: the tensor steps, and those that nest them in control flow and functions."""
 
 import numpy as np
+import onnx
 import runtime_steps  # noqa: F401 (it registers its steps)
 from graph_builder import GraphBuilder
 from graph_steps import FLOAT, INT64, NO_LIMIT, STEPS, step, unary
@@ -10,20 +11,24 @@ BOOL = TensorProto.BOOL
 TENSOR_STEPS = tuple(STEPS)
 
 
-def random_graph(seed):
-    """A model, and input sizes at which it runs."""
+def random_graph(seed, extra_steps=()):
+    """A model, and input sizes at which it runs unless a runtime refuses one of its branches."""
     g = GraphBuilder(seed)
-    for _ in range(g.random.randint(4, 12)):
-        g.attempt(g.random.choice(STEPS))
+    steps = [*STEPS, *extra_steps]
+    for _ in range(g.random.randint(3, 9)):
+        g.attempt(g.random.choice(steps))
     g.attempt(unary)
-    return g.model(), g.sizes
+    model = g.model()
+    # As exporters leave it.
+    return onnx.shape_inference.infer_shapes(model) if g.chance(0.2) else model, g.sizes
 
 
 @step(2)
 def sequence(g):
     x = g.tensor()
     if g.chance(0.5):
-        parts = g.op("SplitToSequence", x, g.pick(None, 2, g.scalar(g.size(0))), axis=g.axis(x))
+        split = g.pick(None, 1, 2, g.scalar(g.size(0)))
+        parts = g.op("SplitToSequence", x, split, axis=g.axis(x), keepdims=g.pick(1, 1, 0))
     else:
         parts = g.op("SequenceConstruct", x, g.tensor())
     if g.chance(0.3):
@@ -59,8 +64,16 @@ def guard(g):
     def multiplied():
         return [(g.op("MatMul", x, np.ones([4, 2])), FLOAT)]
 
-    size, fits = g.pick((g.dim(x, axis), squeezed), (g.dim(x, -1), multiplied))
-    test = g.op("Equal", size, [1 if fits is squeezed else 4])
+    def stepped():
+        return [(g.random.choice(TENSOR_STEPS)(g), FLOAT)]
+
+    def indexed():
+        return [(g.op("Gather", x, [4], axis=axis), FLOAT)]
+
+    fits, at, size = g.pick(
+        (squeezed, axis, 1), (multiplied, -1, 4), (indexed, axis, 5), (stepped, axis, 3)
+    )
+    test = g.op("Equal", g.dim(x, at), [size])
     if g.chance(0.3):
         test = g.op("And", test, g.op("Less", g.op("ReduceSum", x, keepdims=0), 0.0))
     otherwise = g.subgraph([], lambda: [(x, FLOAT)])

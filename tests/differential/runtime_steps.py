@@ -1,7 +1,7 @@
 """Steps that runtimes treat specially: ONNX Runtime's own ops, and ops whose inference is wrong."""
 
 import numpy as np
-from graph_steps import FLOAT, NO_LIMIT, step
+from graph_steps import FLOAT, NO_LIMIT, step, window
 
 
 def contrib(g, op_type, *inputs, **attributes):
@@ -72,6 +72,30 @@ def misinferred(g):
             return g.op("Slice", x, [-1], [g.pick(NO_LIMIT, 2**31 - 1)], [g.axis(x)], [-1])
         case _:
             return g.op("Squeeze", x, np.zeros(0, np.int64))
+
+
+@step(2)
+def signal(g):
+    x = g.tensor()
+    match g.pick("DFT", "Det", "MaxUnpool", "LpPool", "CenterCropPad", "GridSample", "Statistics"):
+        case "DFT":
+            return g.op("DFT", g.op("Unsqueeze", x, [-1]), g.pick(None, 4), onesided=g.pick(0, 1))
+        case "Det":
+            return g.op("Det", x)
+        case "MaxUnpool":
+            settings = {"kernel_shape": [2] * max(g.rank(x) - 2, 1)}
+            settings["strides"] = [g.pick(1, 2)] * len(settings["kernel_shape"])
+            return g.op("MaxUnpool", *g.op("MaxPool", x, outputs=2, **settings), **settings)
+        case "LpPool":
+            x = g.tensor(lambda shape: 3 <= len(shape) <= 4)
+            return g.op("LpPool", x, **window(g, x))
+        case "CenterCropPad":
+            return g.op("CenterCropPad", x, g.pick([3], g.size(1)), axes=[g.axis(x)])
+        case "GridSample":
+            return g.op("GridSample", x, g.op("Tanh", g.tensor()))
+        case _:
+            scale = np.ones(g.shape(x)[-1])
+            return g.pick(*g.op("LayerNormalization", x, scale, axis=g.axis(x), outputs=3))
 
 
 @step(2)

@@ -108,7 +108,9 @@ MISINFERRED = {
         [1], 'o = Einsum<equation = "i,i->i">(v, w)', "float[2] w = {1, 2}"
     ),
     "einsum-ellipsis": misinferred(
-        [3, 2], 'o = Einsum<equation = "...i,...i->...">(v, w)', "float[2] w = {1, 2}"
+        [3, 2],
+        'u = Squeeze(v)  o = Einsum<equation = "...i,...i->...">(u, w)',
+        "float[2] w = {1, 2}",
     ),
     "prelu": misinferred([1], "o = PRelu(v, w)", "float[2] w = {1, 2}"),
     "slice-backward": misinferred(
@@ -119,6 +121,11 @@ MISINFERRED = {
     "resize": misinferred([10], 'o = Resize(v, "", scales)', "float[1] scales = {0.7}"),
     "squeeze-nothing": misinferred([1, 3], "o = Squeeze(v, none)", "int64[0] none = {}"),
     "scalar": misinferred([1], "scalar = Squeeze(v, zero)  o = NonZero(scalar)"),
+    "chunks-without-axis": misinferred(
+        [2, 3],
+        "parts = SplitToSequence<keepdims = 0>(v, one)  o = SequenceAt(parts, one)",
+        "int64 one = {1}",
+    ),
     "top-zero": misinferred([3], "o, places = TopK(v, zero)"),
     "statistics": misinferred(
         [2, 3, 1], "u, o = SimplifiedLayerNormalization<axis = 0>(v, w)", "float[1] w = {1}"

@@ -33,11 +33,26 @@ def _is_real_inverse(step: Step) -> bool:
     return bool(step.attribute("inverse", 0) and step.attribute("onesided", 0))
 
 
+def _joins_unlike_tensors(step: Step) -> bool:
+    """It passes over an empty operand, whatever its other sizes."""
+    axis = step.attribute("axis", 0)
+    shapes = [operand.shape for operand in step.inputs.values()]
+    return len({(shape[:axis], shape[axis:][1:]) for shape in shapes}) > 1
+
+
+def _infers_beside_zero(step: Step) -> bool:
+    """It finds a size for the -1 of a target that has a 0 and `allowzero`, which is forbidden."""
+    target = step.inputs.get(1, [])
+    return 0 in target and -1 in target
+
+
 _REDUCTIONS = ["L1", "L2", "LogSum", "LogSumExp", "Max", "Mean", "Min", "Prod", "Sum", "SumSquare"]
 _DIVERGENCES: dict[str, Callable[[Step], bool]] = dict.fromkeys(
     ["ArgMax", "ArgMin", *(f"Reduce{name}" for name in _REDUCTIONS)], _reduces_nothing
 )
+_DIVERGENCES["Concat"] = _joins_unlike_tensors
 _DIVERGENCES["DFT"] = _is_real_inverse
+_DIVERGENCES["Reshape"] = _infers_beside_zero
 
 
 def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
@@ -47,11 +62,17 @@ def _nodes(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
             yield from _nodes(attribute.g)
 
 
+def _may_diverge(node: onnx.NodeProto) -> bool:
+    if node.op_type == "Reshape":
+        return bool(Step(node, {}).attribute("allowzero", 0))
+    return node.op_type in _DIVERGENCES
+
+
 def diverges(model: onnx.ModelProto, values: Tensors) -> bool:
     """Values made in subgraphs are not seen. They may be empty if any other value is."""
     stored = {tensor.name: tensor for tensor in model.graph.initializer}
     for node in _nodes(model.graph):
-        if node.op_type not in _DIVERGENCES:
+        if not _may_diverge(node):
             continue
         inputs = {}
         for index, name in enumerate(node.input):

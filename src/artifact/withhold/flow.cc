@@ -56,15 +56,16 @@ void Flow::LinkTo(Vertex from, std::span<const ValueId> values) {
   }
 }
 
-std::vector<ValueId> Flow::Upstream(std::span<const ValueId> start) const {
-  return Reach(backward_, start);
+std::vector<ValueId> Flow::Upstream(std::span<const ValueId> start, Filter ends) const {
+  return Reach(backward_, start, ends);
 }
 
 std::vector<ValueId> Flow::Downstream(std::span<const ValueId> start) const {
-  return Reach(forward_, start);
+  return Reach(forward_, start, [](ValueId) { return false; });
 }
 
-std::vector<ValueId> Flow::Reach(const Edges& edges, std::span<const ValueId> start) const {
+std::vector<ValueId> Flow::Reach(const Edges& edges, std::span<const ValueId> start,
+                                 Filter ends) const {
   std::vector<bool> seen(edges.size());
   std::vector<Vertex> pending;
   const auto visit = [&](Vertex vertex) {
@@ -79,7 +80,9 @@ std::vector<ValueId> Flow::Reach(const Edges& edges, std::span<const ValueId> st
     const Vertex vertex = pending.back();
     pending.pop_back();
     if (vertex < value_count_) reached.emplace_back(vertex);
-    std::ranges::for_each(edges[vertex], visit);
+    for (const Vertex next : edges[vertex]) {
+      if (!seen[next] && (next >= value_count_ || !ends(ValueId(next)))) visit(next);
+    }
   }
   return reached;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "ir/model.h"
 
 namespace bbc::core {
@@ -14,8 +15,10 @@ class Flow {
  public:
   explicit Flow(const Model& model);
 
-  // Both include `start`.
-  std::vector<ValueId> Upstream(std::span<const ValueId> start) const;
+  using Filter = absl::FunctionRef<bool(ValueId)>;
+
+  // Both include `start`. Beyond it, the walk neither takes nor passes a value that `ends` it.
+  std::vector<ValueId> Upstream(std::span<const ValueId> start, Filter ends) const;
   std::vector<ValueId> Downstream(std::span<const ValueId> start) const;
 
  private:
@@ -28,7 +31,7 @@ class Flow {
   void Link(Vertex from, Vertex to);
   void LinkFrom(std::span<const ValueId> values, Vertex to);
   void LinkTo(Vertex from, std::span<const ValueId> values);
-  std::vector<ValueId> Reach(const Edges& edges, std::span<const ValueId> start) const;
+  std::vector<ValueId> Reach(const Edges& edges, std::span<const ValueId> start, Filter ends) const;
 
   Vertex value_count_;
   Edges forward_;

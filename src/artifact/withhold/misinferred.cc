@@ -19,6 +19,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "artifact/withhold/instances.h"
 
 namespace bbc::core {
 namespace {
@@ -30,10 +31,11 @@ struct SolvedNode {
   const Model& model;
   const Solution& solution;
   const Node& node;
+  FactOf fact_of;
 
   const Fact& FactAt(std::span<const ValueId> ports, std::size_t index) const {
     const bool present = index < ports.size() && ports[index];
-    return present ? *solution.values[ports[index]].fact : *solution.facts->unknown();
+    return present ? fact_of(ports[index]) : *solution.facts->unknown();
   }
   const Shape& Input(std::size_t index) const { return FactAt(node.inputs, index).shape; }
   const Shape& Output(std::size_t index = 0) const { return FactAt(node.outputs, index).shape; }
@@ -77,8 +79,9 @@ bool MisinfersPool(const SolvedNode& node) {
     const Dim pads = node.PadsToSame()
                          ? Max(extent - (Mod(size - 1, stride) + 1), 0)
                          : Dim(node.Int("pads", 0, axis)) + node.Int("pads", 0, axes + axis);
-    if (Contradicts(CeilDiv(size + pads - extent, stride) + 1, node.Output()[axis + 2]))
+    if (Contradicts(CeilDiv(size + pads - extent, stride) + 1, node.Output()[axis + 2])) {
       return true;
+    }
   }
   return false;
 }
@@ -176,13 +179,18 @@ bool MisinfersResize(const SolvedNode& node) {
 bool MisinfersConcat(const SolvedNode& node) {
   const Shape& result = node.Output();
   const std::int64_t joined = node.Int("axis", 0);
-  for (std::size_t i = 0; i < node.node.inputs.size(); ++i) {
-    for (int axis = 0; axis < result.rank(); ++axis) {
-      if (axis == joined || axis - result.rank() == joined) continue;
-      if (result[axis].constant() && Contradicts(node.Input(i)[axis], result[axis])) return true;
+  for (int axis = 0; axis < result.rank(); ++axis) {
+    if (axis == joined || axis - result.rank() == joined) continue;
+    for (std::size_t i = 0; i < node.node.inputs.size(); ++i) {
+      if (Contradicts(node.Input(i)[axis], result[axis])) return true;
     }
   }
   return false;
+}
+
+// The kernel drops the axis where `split` is a scalar, and inference only where there is none.
+bool DropsAxisOfChunks(const SolvedNode& node) {
+  return node.Int("keepdims", 1) == 0 && node.Input(1) == Shape::Scalar();
 }
 
 bool TakesScalar(const SolvedNode& node) { return node.Input(0) == Shape::Scalar(); }
@@ -229,6 +237,7 @@ Misinference MisinferenceOf(std::string_view op) {
       {"Resize", MisinfersResize},
       {"SimplifiedLayerNormalization", GivesStatisticsOfSeveralAxes},
       {"Slice", MisinfersSlice},
+      {"SplitToSequence", DropsAxisOfChunks},
       {"Squeeze", SqueezesByEmptyList},
       {"TopK", TakesTopZero},
       {"Upsample", MisinfersResize},
@@ -244,7 +253,10 @@ bool IsMisinferred(const Model& model, const Solution& solution, NodeId node) {
   const Op& op = model.OpOf(node);
   if (op.schema == nullptr || !op.domain.empty()) return false;
   const Misinference misinfers = MisinferenceOf(op.name);
-  return misinfers != nullptr && misinfers({model, solution, model.nodes[node]});
+  return misinfers != nullptr &&
+         InAnyInstance(model, solution, model.BodyOf(node), [&](FactOf fact_of) {
+           return misinfers({model, solution, model.nodes[node], fact_of});
+         });
 }
 
 }  // namespace bbc::core

@@ -1,99 +1,24 @@
 #include "artifact/withhold/withhold.h"
 
 #include <algorithm>
-#include <cstddef>
+#include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "artifact/withhold/assumed.h"
 #include "artifact/withhold/flow.h"
+#include "artifact/withhold/instances.h"
 #include "artifact/withhold/misinferred.h"
 
 namespace bbc::core {
 namespace {
 
-// Runtimes infer again from whatever is declared, so a hazard reaches further than its own values.
-struct Hazards {
-  // A runtime must know no more of these than in the source, and so of all that is upstream.
-  std::vector<ValueId> hidden;
-  // What a runtime believes of these is false, and so of all that is downstream. It would find
-  // that the truth contradicts it, there and in the other operands of those nodes.
-  std::vector<ValueId> misjudged;
-};
+using Values = std::vector<ValueId>;
 
-void Extend(std::vector<ValueId>& list, std::span<const ValueId> more) {
+void Extend(Values& list, std::span<const ValueId> more) {
   list.insert(list.end(), more.begin(), more.end());
 }
-
-// ONNX Runtime gets these wrong when it runs them in place, but for some settings.
-bool IsWrongInPlace(const Model& model, const Node& node) {
-  if (!model.ops[node.op].Is(OpProperty::kUnsafeInPlace)) return false;
-  const Attribute* norm = FindAttribute(node.attributes, "norm");
-  if (norm != nullptr && !norm->strings.empty()) return norm->strings.front() == "L2";
-  const Attribute* normalizes = FindAttribute(node.attributes, "normalize_routing_weights");
-  return normalizes == nullptr || normalizes->ints.empty() || normalizes->ints.front() == 0;
-}
-
-bool DeclaresEverySize(const Value& value) {
-  return value.declared != nullptr && value.declared->shape &&
-         std::ranges::all_of(*value.declared->shape,
-                             [](const DeclaredDim& dim) { return dim.size.has_value(); });
-}
-
-class HazardFinder {
- public:
-  explicit HazardFinder(const Compilation& compilation)
-      : compilation_(compilation), model_(compilation.model) {}
-
-  Hazards Find() && {
-    AddFrom(compilation_.solution);
-    if (compilation_.unassuming) AddFrom(*compilation_.unassuming);
-    for (const Node& node : model_.nodes) {
-      if (IsWrongInPlace(model_, node) && !node.inputs.empty() && !node.outputs.empty()) {
-        hazards_.hidden.push_back(node.outputs.front());
-      }
-      const Op& op = model_.ops[node.op];
-      if (op.standard() && op.name == "Loop") AddEmptyLoop(node);
-    }
-    return std::move(hazards_);
-  }
-
- private:
-  void AddFrom(const Solution& solution) {
-    for (const NodeId node : solution.unfit_nodes) {
-      Extend(hazards_.hidden, model_.nodes[node].inputs);
-      Extend(hazards_.hidden, model_.nodes[node].outputs);
-    }
-    for (const NodeId node : model_.nodes.ids()) {
-      if (IsMisinferred(model_, solution, node)) {
-        Extend(hazards_.misjudged, model_.nodes[node].outputs);
-      }
-    }
-  }
-
-  // After no trip, ONNX Runtime gives a stacked result the sizes that it knows of the body's
-  // output, and 0 for the others.
-  void AddEmptyLoop(const Node& loop) {
-    const Attribute* body = FindAttribute(loop.attributes, "body");
-    if (body == nullptr || !body->graph) return;
-    const std::vector<ValueId>& results = model_.graphs[body->graph].outputs;
-    const std::size_t carried = std::max<std::size_t>(loop.inputs.size(), 2) - 2;
-    for (std::size_t i = carried; i < loop.outputs.size() && i + 1 < results.size(); ++i) {
-      const ValueId stacked = loop.outputs[i];
-      const ValueId item = results[i + 1];
-      if (!stacked || !item) continue;
-      const Dim trips = compilation_.certain().values[stacked].fact->shape[0];
-      if (Bounds(trips).min.value_or(0) >= 1) continue;
-      if (!DeclaresEverySize(model_.values[item])) {
-        hazards_.misjudged.push_back(stacked);
-      }
-    }
-  }
-
-  const Compilation& compilation_;
-  const Model& model_;
-  Hazards hazards_;
-};
 
 // A runtime sees the shape of a stored tensor, whatever is declared.
 bool IsStored(const Model& model, const Value& value) {
@@ -101,21 +26,179 @@ bool IsStored(const Model& model, const Value& value) {
          (value.producer && model.OpOf(value.producer).Is(OpProperty::kConstant));
 }
 
+std::optional<std::span<const DeclaredDim>> PublishedShape(const Value& value) {
+  return value.published() == nullptr ? std::nullopt : value.published()->shape;
+}
+
+// Whether the source states the rank and all the numbers of `derived`.
+bool StatesNumbers(const Value& value, const Shape& derived) {
+  const auto stated = PublishedShape(value);
+  return stated && derived.ranked() &&
+         std::ranges::equal(*stated, derived.dims(), [](const DeclaredDim& dim, Dim size) {
+           return !size.constant() || dim.size == size.constant();
+         });
+}
+
+bool StatesOtherNumbers(const Value& value, const Shape& derived) {
+  const auto stated = PublishedShape(value);
+  return stated && derived.ranked() &&
+         !std::ranges::equal(*stated, derived.dims(), [](const DeclaredDim& dim, Dim size) {
+           return !size.constant() || dim.size.value_or(-1) < 0 || dim.size == size.constant();
+         });
+}
+
+// ONNX Runtime gets these wrong when it runs them in place, but for some settings.
+bool IsWrongInPlace(const Model& model, const Node& node) {
+  if (!model.ops[node.op].Is(OpProperty::kUnsafeInPlace) || node.outputs.empty()) return false;
+  const Attribute* norm = FindAttribute(node.attributes, "norm");
+  if (norm != nullptr && !norm->strings.empty()) return norm->strings.front() == "L2";
+  const Attribute* normalizes = FindAttribute(node.attributes, "normalize_routing_weights");
+  return normalizes == nullptr || normalizes->ints.empty() || normalizes->ints.front() == 0;
+}
+
+// Runtimes infer again from whatever is declared, so a hazard reaches further than its own values.
+// They see only shapes that hold at every size, so hazards are looked for in those.
+class Withholder {
+ public:
+  explicit Withholder(const Compilation& compilation)
+      : model_(compilation.model),
+        solution_(compilation.certain()),
+        withheld_(model_.values.size()) {
+    Withhold(MisleadingOutsideAssumptions(compilation));
+  }
+
+  IdVector<ValueId, bool> Run() && {
+    HideNumbersOf(InUnfitRegions());
+    HideNumbersOf(MisdeclaredInDeadCode());
+    HideNumbersOf(ItemsOfEmptyStacks());
+    // What a runtime believes there is false. The truth would contradict it, further on too.
+    if (const Values results = Misinferred(); !results.empty()) {
+      HideNumbersOf(flow().Downstream(results));
+    }
+    KeepOutOfPlace();
+    // An input whose fixed size is withheld takes other sizes too, and must then run as before.
+    if (const Values inputs = InputsLeftOpen(); !inputs.empty())
+      Withhold(flow().Downstream(inputs));
+    return std::move(withheld_);
+  }
+
+ private:
+  const Flow& flow() { return flow_ ? *flow_ : flow_.emplace(model_); }
+
+  void Withhold(std::span<const ValueId> values) {
+    for (const ValueId id : values) {
+      if (id) withheld_[id] = !IsStored(model_, model_.values[id]);
+    }
+  }
+
+  bool InAnyInstanceOf(ValueId id, absl::FunctionRef<bool(const Fact&)> test) const {
+    return InAnyInstance(model_, solution_, model_.graphs[model_.values[id].graph].body,
+                         [&](FactOf fact_of) { return test(fact_of(id)); });
+  }
+
+  // A runtime then knows no more of these values' ranks, numbers and elements than in the source.
+  void HideNumbersOf(const Values& values) {
+    if (values.empty()) return;
+    Withhold(flow().Upstream(values, [&](ValueId id) {
+      // The declarations of a function are not read by all.
+      const Value& value = model_.values[id];
+      const Fact& fact = *solution_.values[id].fact;
+      return model_.graphs[value.graph].body == model_.main && StatesNumbers(value, fact.shape) &&
+             fact.contents == Contents();
+    }));
+  }
+
+  // They would be refused at load, although they need never run.
+  Values InUnfitRegions() const {
+    Values values;
+    std::vector<GraphId> pending(solution_.unfit_regions.begin(), solution_.unfit_regions.end());
+    while (!pending.empty()) {
+      const Graph& graph = model_.graphs[pending.back()];
+      pending.pop_back();
+      for (const NodeId node : graph.nodes) {
+        Extend(values, model_.nodes[node].outputs);
+        for (const Attribute& attribute : model_.nodes[node].attributes) {
+          if (attribute.graph && !solution_.unfit_regions.contains(attribute.graph)) {
+            pending.push_back(attribute.graph);
+          }
+        }
+      }
+    }
+    return values;
+  }
+
+  // Code that never runs keeps the source's declarations.
+  Values MisdeclaredInDeadCode() const {
+    Values values;
+    for (const ValueId id : model_.values.ids()) {
+      const auto differs = [&](const Fact& fact) {
+        return StatesOtherNumbers(model_.values[id], fact.shape);
+      };
+      if (solution_.values[id].unreached && InAnyInstanceOf(id, differs)) values.push_back(id);
+    }
+    return values;
+  }
+
+  // After no trip, ONNX Runtime gives a stacked result the sizes that it knows of an item.
+  Values ItemsOfEmptyStacks() const {
+    Values items;
+    for (const ValueId id : solution_.items_of_empty_stacks) {
+      const auto tells_more = [&](const Fact& fact) {
+        return fact.shape.ranked() && fact.shape.rank() > 0 &&
+               !StatesNumbers(model_.values[id], fact.shape);
+      };
+      if (InAnyInstanceOf(id, tells_more)) items.push_back(id);
+    }
+    return items;
+  }
+
+  Values Misinferred() const {
+    Values results;
+    for (const NodeId node : model_.nodes.ids()) {
+      if (IsMisinferred(model_, solution_, node)) Extend(results, model_.nodes[node].outputs);
+    }
+    return results;
+  }
+
+  // A kernel runs in place if its result is known to have its operand's shape, by names too.
+  void KeepOutOfPlace() {
+    Values inferred;
+    for (const Node& node : model_.nodes) {
+      if (!IsWrongInPlace(model_, node)) continue;
+      // ONNX infers nothing for the one such op of its own.
+      if (model_.ops[node.op].standard()) {
+        Withhold(node.outputs.first(1));
+      } else {
+        inferred.push_back(node.outputs.front());
+      }
+    }
+    if (!inferred.empty()) Withhold(flow().Upstream(inferred, [](ValueId) { return false; }));
+  }
+
+  Values InputsLeftOpen() const {
+    Values inputs;
+    for (const ValueId id : model_.GraphOf(model_.main).inputs) {
+      const Shape& shape = solution_.values[id].fact->shape;
+      if (withheld_[id] && shape.ranked() && !StatesNumbers(model_.values[id], shape)) {
+        inputs.push_back(id);
+      }
+    }
+    return inputs;
+  }
+
+  const Model& model_;
+  const Solution& solution_;
+  std::optional<Flow> flow_;  // Most models need none.
+  IdVector<ValueId, bool> withheld_;
+};
+
 }  // namespace
 
 IdVector<ValueId, bool> ValuesToWithhold(const Compilation& compilation) {
   const Model& model = compilation.model;
-  IdVector<ValueId, bool> withheld(model.values.size());
-  if (!model.conventions.has_shapes) return withheld;  // Its runtime infers nothing.
-  std::vector<ValueId> values = MisleadingOutsideAssumptions(compilation);
-  Hazards hazards = HazardFinder(compilation).Find();
-  if (!hazards.hidden.empty() || !hazards.misjudged.empty()) {
-    const Flow flow(model);
-    Extend(hazards.hidden, flow.Downstream(hazards.misjudged));
-    Extend(values, flow.Upstream(hazards.hidden));
-  }
-  for (const ValueId value : values) withheld[value] = !IsStored(model, model.values[value]);
-  return withheld;
+  // A recording's runtime infers nothing.
+  if (!model.conventions.has_shapes) return IdVector<ValueId, bool>(model.values.size());
+  return Withholder(compilation).Run();
 }
 
 }  // namespace bbc::core

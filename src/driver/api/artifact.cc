@@ -33,7 +33,7 @@ Levels RestoreArtifact(ModelState& state, Findings& findings) {
     return {};
   }
 
-  RestoreDeclarations(ReadFor::kLoad, *record, *state.model, state.declarations, findings);
+  RestoreDeclarations(*record, *state.model, state.declarations, findings);
   const Spec stored = StoredSpec(*record, model, findings);
   // Only the types matter here. The rest may name diagnostics or ops of a later release.
   CompilerOptions options;

@@ -42,7 +42,7 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
 
   if (std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
     SetUpForArtifact(compiler.options, *record, state, findings);
-    RestoreDeclarations(ReadFor::kCompile, *record, *state.model, state.declarations, findings);
+    RestoreDeclarations(*record, *state.model, state.declarations, findings);
     state.record = std::move(*record);
   }
 

@@ -1,9 +1,6 @@
 #include "rules/flow/iteration.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <vector>
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
@@ -23,6 +20,18 @@ const Fact* WithVaryingSizes(RuleContext& context, const Fact* invariant) {
     fact.shape = fact.shape.With(axis, VaryingSize(context, "carried_size"));
   }
   return context.Intern(std::move(fact));
+}
+
+// After no trip, ONNX Runtime gives a Loop's stacked result 0 for each size that it does not know,
+// and one axis if it knows no rank. It is sure to know only what the body declares.
+Shape AsPublished(const Value& item, const Shape& derived) {
+  const DeclaredType* type = item.published();
+  if (type == nullptr || !type->shape || std::ssize(*type->shape) != derived.rank()) return {};
+  Dims dims = derived.dims();
+  for (int axis = 0; axis < derived.rank(); ++axis) {
+    if (dims[axis].constant() != (*type->shape)[axis].size) dims[axis] = Dim();
+  }
+  return dims;
 }
 
 }  // namespace
@@ -111,30 +120,27 @@ Fact Iteration::FinalState(int index, Dim trips) const {
 }
 
 Shape Iteration::StackedShape(int result, Dim trips) const {
-  Shape shape = ForgetFrom(context_, region_.results[result].fact, plan_.mark)->shape;
+  const Fact& fact = *ForgetFrom(context_, region_.results[result].fact, plan_.mark);
+  if (Prove(Ge(trips, 1)) == Truth::kYes) return fact.shape;
+  const ValueId item = context_.model().graphs[plan_.body].outputs[result];
+  // ONNX Runtime runs no Scan over nothing, so there the spec decides.
+  const bool is_scan = plan_.state_keeps_shape;
+  if (!is_scan) NoteEmptyStack(context_, item);
   if (trips == 0) return {};
-  // With no iteration to look at, ONNX Runtime puts 0 for each size that it does not know, and
-  // gives one axis if it knows no rank. Only what the body declares is it sure to know.
-  const Model& model = context_.model();
-  const ValueId item = model.graphs[plan_.body].outputs[result];
-  const DeclaredType* declared = item ? model.values[item].declared : nullptr;
-  const bool has_rank =
-      declared != nullptr && declared->shape && std::ssize(*declared->shape) == shape.rank();
-  std::vector<int> open_axes;
-  for (int axis = 0; has_rank && axis < shape.rank(); ++axis) {
-    const std::optional<std::int64_t> size = shape[axis].constant();
-    if (!size || size != (*declared->shape)[axis].size) open_axes.push_back(axis);
-  }
-  const bool is_sure = !shape.ranked() || shape.rank() == 0 || (has_rank && open_axes.empty());
-  if (is_sure || Prove(Ge(trips, 1)) == Truth::kYes || context_.Assume(Ge(trips, 1))) return shape;
-  if (!has_rank) {
+  if (!fact.shape.ranked() || fact.shape.rank() == 0) return fact.shape;
+  const Shape sure = is_scan || fact.stored || !item
+                         ? fact.shape
+                         : AsPublished(context_.model().values[item], fact.shape);
+  if (sure.Static() || context_.Assume(Ge(trips, 1))) return fact.shape;
+  if (!sure.ranked()) {
     context_.GiveUp("after no iteration, runtimes disagree on the rank of a stacked result");
     return {};
   }
-  for (const int axis : open_axes) {
-    shape = shape.With(axis, context_.DataDependent("stacked_size", 0, shape[axis]));
+  Dims dims = fact.shape.dims();
+  for (int axis = 0; axis < sure.rank(); ++axis) {
+    if (!sure[axis].constant()) dims[axis] = context_.DataDependent("stacked_size", 0, dims[axis]);
   }
-  return shape;
+  return dims;
 }
 
 }  // namespace bbc::core

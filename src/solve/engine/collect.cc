@@ -46,6 +46,13 @@ void CollectCallTypes(Solver& solver, const Frame& frame) {
   solver.solution.call_types[frame.body].insert(std::move(types));
 }
 
+void CollectCallFacts(Solver& solver, const Frame& frame, FactFinisher& finish) {
+  std::vector<const Fact*> facts;
+  facts.reserve(frame.ids.size());
+  for (const ValueId id : frame.ids) facts.push_back(finish(frame[id].fact));
+  solver.solution.call_facts[frame.body].insert(std::move(facts));
+}
+
 void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
   Solution& solution = solver.solution;
   for (const ValueId id : frame.ids) {
@@ -86,7 +93,9 @@ Solution CollectSolution(Solver& solver) {
   for (const Frame& frame : solver.frames) {
     if (frame.scratch) continue;
     CollectFrame(solver, frame, finish);
-    if (frame.call) CollectCallTypes(solver, frame);
+    if (!frame.call) continue;
+    CollectCallTypes(solver, frame);
+    CollectCallFacts(solver, frame, finish);
   }
   for (SolvedValue& value : solution.values) {
     if (value.fact == nullptr) value = {.fact = solution.facts->unknown(), .unreached = true};
@@ -97,6 +106,9 @@ Solution CollectSolution(Solver& solver) {
   for (const GraphId graph : model.graphs.ids()) {
     const Solver::BranchUse use = solver.branches[graph];
     if (use.skipped && !use.taken) solution.dead_branches.push_back(graph);
+  }
+  for (const auto& [graph, premise] : solver.region_premises) {
+    if (Prove(premise) == Truth::kNo) solution.unfit_regions.insert(graph);
   }
   StateConditions(solver.scopes.Leave(), solution);
   return std::move(solution);

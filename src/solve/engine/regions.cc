@@ -25,22 +25,24 @@ void ReportRegionFailures(Solver& solver, Region& region, Cond guard) {
   const NodeId culprit = region.scope.failures.front().node;
   const bool avoidable = !guard.known() || solver.scopes.Require(Not(guard), culprit);
   for (HeldFailure& failure : region.scope.failures) {
-    const auto take = [&] { return std::move(failure.diagnostic); };
     if (!avoidable) {
       ReportHeld(solver, std::move(failure));
-    } else if (solver.scopes.current().quiet) {
-      return;
-    } else if (!guard.known() && failure.stops_loading) {
-      solver.findings.ReportOnce(*failure.check, failure.cause, take);
-    } else if (!guard.known() || failure.stops_artifact) {
+    } else if (!guard.known() && !solver.scopes.current().quiet) {
       failure.diagnostic.message =
           "this fails whenever it is reached: " + failure.diagnostic.message;
-      if (failure.stops_artifact) {
-        failure.diagnostic.notes.emplace_back(
-            "a runtime that checks it may refuse to load the artifact");
-      }
-      solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause, take);
+      solver.findings.ReportOnce(checks::kBranchAlwaysFails, failure.cause,
+                                 [&] { return std::move(failure.diagnostic); });
     }
+  }
+}
+
+// Runtimes infer the shapes of a subgraph without a look at its guard.
+void NoteFit(Solver& solver, GraphId graph, const Scope& scope, Cond guard) {
+  if (scope.scratch) return;
+  if (scope.unfit || !scope.failures.empty()) solver.solution.unfit_regions.insert(graph);
+  if (!scope.dead && guard.node() != nullptr) solver.region_premises.emplace_back(graph, guard);
+  for (const SizeCondition& each : scope.requirements) {
+    solver.region_premises.emplace_back(graph, each.condition);
   }
 }
 
@@ -87,7 +89,10 @@ Region SolveRegion(RuleContext& context, GraphId graph, std::span<const Operand>
         result ? Operand{solver.TypeOf(frame, result), solver.scopes.Current(frame[result].fact)}
                : Operand{.fact = solver.solution.facts->unknown()});
   }
-  if (own_scope) region.scope = solver.scopes.Leave();
+  if (own_scope) {
+    region.scope = solver.scopes.Leave();
+    NoteFit(solver, graph, region.scope, options.guard);
+  }
   if (options.repeats_from) MarkVarying(solver, *options.repeats_from);
   return region;
 }
@@ -97,10 +102,6 @@ void SolveOpaqueRegions(RuleContext& context) {
     if (!attribute.graph) continue;
     Region region =
         SolveRegion(context, attribute.graph, {}, {.repeats_from = SymbolMark(context)});
-    // No runtime is known to check them when it loads the model.
-    for (HeldFailure& failure : region.scope.failures) {
-      failure.stops_loading = failure.stops_artifact = false;
-    }
     RequireOfRegion(context, region, Cond());
   }
 }
@@ -181,6 +182,11 @@ bool OverBudget(RuleContext& context) {
 bool IsQuiet(const RuleContext& context) {
   const Scope& scope = context.solver().scopes.current();
   return scope.quiet || scope.dead;
+}
+
+void NoteEmptyStack(RuleContext& context, ValueId item) {
+  Solver& solver = context.solver();
+  if (item && !solver.scopes.current().scratch) solver.solution.items_of_empty_stacks.insert(item);
 }
 
 void RemarkBranchFolded(const RuleContext& context, bool condition) {

@@ -62,6 +62,8 @@ bool EquateTypes(RuleContext& context, TypeVar a, TypeVar b);
 bool OverBudget(RuleContext& context);
 // Whether no failure at these sizes would be reported.
 bool IsQuiet(const RuleContext& context);
+// Records that a Loop may stack this result of its body no times.
+void NoteEmptyStack(RuleContext& context, ValueId item);
 void RemarkBranchFolded(const RuleContext& context, bool condition);
 
 }  // namespace bbc::core

@@ -18,8 +18,6 @@ struct HeldFailure {
   std::string cause;
   Diagnostic diagnostic;
   NodeId node;
-  bool stops_artifact = false;  // Runtimes find it when they load the artifact,
-  bool stops_loading = false;   // and even without the shapes that bbc adds.
 };
 
 // What holds while some part of the model runs.
@@ -30,6 +28,7 @@ struct Scope {
   bool scratch = false;  // Nothing in it is kept.
   bool probing = false;  // Though quiet, it holds its own failures.
   bool failed_quietly = false;
+  bool unfit = false;  // A node in it failed, whether or not that is reported.
   // In a trial: each condition given to Require that was not proven.
   std::vector<Cond>* undecided = nullptr;
   std::vector<SizeCondition> requirements;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -70,6 +71,8 @@ class Solver {
     bool solved = false;
   };
   IdVector<GraphId, BranchUse> branches;
+  // What a subgraph's shapes rest on. Later nodes may require the opposite.
+  std::vector<std::pair<GraphId, Cond>> region_premises;
 
  private:
   void RunRule(RuleContext& context);

@@ -8,6 +8,9 @@
 #include <string_view>
 #include <variant>
 
+#include "ir/walk_back.h"
+#include "solve/engine/solver.h"
+
 namespace bbc::core {
 namespace {
 
@@ -111,8 +114,6 @@ constexpr auto kInferenceChecks = std::to_array<InferenceCheck>({
     {"TopK", HasStrayAxis},         {"Transpose", HasStrayAxis},
 });
 
-}  // namespace
-
 bool InferenceRefuses(const RuleContext& context) {
   const Op& op = context.op();
   if (!op.standard() || !op.domain.empty() || op.opset < kFirstCheckedOpset) return false;
@@ -125,6 +126,82 @@ bool InferenceRefuses(const RuleContext& context) {
   }
   const auto* const check = std::ranges::find(kInferenceChecks, op.name, &InferenceCheck::op);
   return check != kInferenceChecks.end() && op.opset >= check->since && check->refuses(context);
+}
+
+// Whether a runtime that loads the model sees `fact` for this input of the main graph.
+bool IsAsDeclared(const Value& input, const Fact& fact) {
+  const DeclaredType* published = input.published();
+  if (published == nullptr || !published->shape) return !fact.shape.ranked();
+  return std::ranges::equal(*published->shape, fact.shape.dims(),
+                            [](const DeclaredDim& declared, Dim size) {
+                              return !size.constant() || declared.size == size.constant();
+                            });
+}
+
+// Whether ONNX's inference gives a node's result the numbers that bbc does. It reads only stored
+// operands, and does no arithmetic on sizes that are open.
+bool IsInferred(const Model& model, const Frame& frame, ValueId result) {
+  const Node& node = model.nodes[model.values[result].producer];
+  const Op& op = model.ops[node.op];
+  const Fact& fact = *frame[result].fact;
+  if (op.callee || !op.standard() || !op.domain.empty() || MeasuredBy(model, result) ||
+      !fact.form.plain() || std::ranges::any_of(node.attributes, [](const Attribute& each) {
+        return static_cast<bool>(each.graph);
+      })) {
+    return false;
+  }
+  Dims handed;
+  for (const ValueId input : node.inputs) {
+    if (!input) continue;
+    const Fact& operand = *frame[input].fact;
+    if (!operand.stored && !operand.contents.elements.empty()) return false;
+    if (!operand.stored || operand.shape.rank() > 1) {
+      handed.insert(handed.end(), operand.shape.dims().begin(), operand.shape.dims().end());
+    }
+  }
+  const auto is_number = [](Dim size) { return size.constant().has_value(); };
+  return op.Is(OpProperty::kBroadcasts) || std::ranges::all_of(handed, is_number) ||
+         std::ranges::all_of(fact.shape.dims(), [&](Dim size) {
+           return !is_number(size) || std::ranges::count(handed, size) > 0;
+         });
+}
+
+// Whether the shapes of `values` may rest on what a runtime does not follow: the user's bindings,
+// arithmetic on shapes, the state of a loop, or what other nodes require of the inputs.
+bool ShapesNeedBbc(Solver& solver, const Frame& frame, std::span<const ValueId> values) {
+  const Model& model = solver.model;
+  bool from_call = false;
+  const auto visit = [&](ValueId id) {
+    const Value& value = model.values[id];
+    const Fact* fact = frame[id].fact;
+    bool hidden = solver.scopes.Current(fact) != fact;
+    if (value.kind == ValueKind::kInput) {
+      from_call |= frame.caller != nullptr;
+      hidden = hidden || model.graphs[value.graph].owner ||
+               (frame.caller == nullptr && !IsAsDeclared(value, *fact));
+    } else if (value.producer) {
+      hidden = hidden || !IsInferred(model, frame, id);
+    }
+    return hidden ? WalkStep::kFound : WalkStep::kOn;
+  };
+  return WalkBack(model, values, visit) != WalkEnd::kNotFound ||
+         (from_call && ShapesNeedBbc(solver, *frame.caller, model.nodes[frame.call].inputs));
+}
+
+// No runtime is known to check the subgraphs of an op that is not ONNX's.
+bool IsInOpaqueRegion(const Model& model, const Frame& frame, NodeId node) {
+  for (NodeId owner = node; (owner = model.graphs[model.nodes[owner].graph].owner);) {
+    if (!model.OpOf(owner).standard()) return true;
+  }
+  return frame.caller != nullptr && IsInOpaqueRegion(model, *frame.caller, frame.call);
+}
+
+}  // namespace
+
+bool IsRefusedAtLoad(const RuleContext& context) {
+  return InferenceRefuses(context) &&
+         !IsInOpaqueRegion(context.model(), context.frame(), context.node_id()) &&
+         !ShapesNeedBbc(context.solver(), context.frame(), context.node().inputs);
 }
 
 }  // namespace bbc::core

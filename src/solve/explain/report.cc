@@ -8,7 +8,6 @@
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ir/locate.h"
-#include "ir/walk_back.h"
 #include "solve/engine/solver.h"
 #include "solve/explain/load_refusal.h"
 #include "solve/explain/provenance.h"
@@ -85,35 +84,6 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
   return diagnostic;
 }
 
-// Whether a runtime that loads the model sees `fact` for this input of the main graph.
-bool IsAsDeclared(const Value& input, const Fact& fact) {
-  if (input.declared == nullptr || !input.declared->shape) return !fact.shape.ranked();
-  return std::ranges::equal(*input.declared->shape, fact.shape.dims(),
-                            [](const DeclaredDim& declared, Dim size) {
-                              return !size.constant() || declared.size == size.constant();
-                            });
-}
-
-// Whether the shapes of `values` may rest on what a runtime does not follow: the user's bindings,
-// arithmetic on shapes, the state of a loop, or what other nodes require of the inputs.
-bool ShapesNeedBbc(Solver& solver, const Frame& frame, std::span<const ValueId> values) {
-  const Model& model = solver.model;
-  bool from_call = false;
-  const auto visit = [&](ValueId id) {
-    const Value& value = model.values[id];
-    bool hidden = static_cast<bool>(MeasuredBy(model, id));
-    if (value.kind == ValueKind::kInput) {
-      const Fact* fact = frame[id].fact;
-      from_call |= frame.caller != nullptr;
-      hidden = solver.scopes.Current(fact) != fact || model.graphs[value.graph].owner ||
-               (frame.caller == nullptr && !IsAsDeclared(value, *fact));
-    }
-    return hidden ? WalkStep::kFound : WalkStep::kOn;
-  };
-  return WalkBack(model, values, visit) != WalkEnd::kNotFound ||
-         (from_call && ShapesNeedBbc(solver, *frame.caller, model.nodes[frame.call].inputs));
-}
-
 void HoldIfProbing(const RuleContext& context, const Failure& failure) {
   Scope& scope = context.solver().scopes.current();
   if (!scope.probing || scope.dead || IsFoundAtLoad(*failure.check)) return;
@@ -129,24 +99,25 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   Solver& solver = context.solver();
   solver.scopes.current().failed_quietly |=
       solver.scopes.current().quiet && !solver.scopes.current().dead;
-  if (!solver.scopes.unconditional() && !solver.scopes.current().scratch) {
-    solver.solution.unfit_nodes.insert(context.node_id());
-  }
+  solver.scopes.current().unfit = true;
   // An op may have changed in an opset that we do not know.
   if (context.op().opset_too_new) return;
   if (solver.scopes.current().quiet) return HoldIfProbing(context, failure);
   const std::string cause = CauseOf(context, failure);
   if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
+  } else if (IsRefusedAtLoad(context)) {
+    solver.findings.ReportOnce(*failure.check, cause, [&] {
+      Diagnostic diagnostic = Explain(context, failure);
+      diagnostic.notes.emplace_back(
+          "runtimes check every subgraph when they load a model, even one that does not run");
+      return diagnostic;
+    });
   } else if (!solver.scopes.current().dead) {
-    const bool refused = InferenceRefuses(context);
     ReportHeld(solver, {.check = failure.check,
                         .cause = cause,
                         .diagnostic = Explain(context, failure),
-                        .node = context.node_id(),
-                        .stops_artifact = refused,
-                        .stops_loading = refused && !ShapesNeedBbc(solver, context.frame(),
-                                                                   context.node().inputs)});
+                        .node = context.node_id()});
   }
 }
 

@@ -1,4 +1,4 @@
-"""Compiles a model, and finds every way in which the artifact differs from it or claims too much."""
+"""Compiles a model, and finds each way in which the artifact differs from it or claims too much."""
 
 import os
 import subprocess
@@ -149,7 +149,7 @@ def outputs_of(model, run):
 
 
 def results_are_the_same(c):
-    """Outside bbc's assumptions too. A run counts where the level leaves the model's own results."""
+    """Outside bbc's assumptions too. A run counts where the level keeps the model's results."""
     for level in LEVELS if c.runs else ():
         for run, fault in differences(c, level):
             source = runner_of(c.model, level)

@@ -159,10 +159,10 @@ TEST(LoadedArtifact, MustBeOne) {
 }
 
 TEST(LoadedArtifact, OfANewerVersionIsRefused) {
-  // Version 2, whose field 2 is no longer a message.
-  const std::string text = ModelWithRecord(absl::Base64Escape("\x08\x02\x12\x01\xff"));
+  // Version 3, whose field 2 is no longer a message.
+  const std::string text = ModelWithRecord(absl::Base64Escape("\x08\x03\x12\x01\xff"));
   constexpr std::string_view kRefusal =
-      "artifact-too-new: this artifact has format version 2, and this bbc reads up to 1\n";
+      "artifact-too-new: this artifact has format version 3, and this bbc reads up to 2\n";
   EXPECT_EQ(Messages(Artifact::LoadBytes(text, "m.onnxtxt")), kRefusal);
   EXPECT_EQ(Messages(Compiler().CompileBytes(text, "m.onnxtxt")), kRefusal);
 }

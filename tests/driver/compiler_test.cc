@@ -189,7 +189,7 @@ TEST(Versions, NameTheLinkedOnnx) {
   const Versions versions = GetVersions();
   EXPECT_THAT(std::string(versions.onnx), testing::StartsWith("1."));
   EXPECT_GE(versions.newest_opset, 26);
-  EXPECT_EQ(versions.artifact_format, 1);
+  EXPECT_EQ(versions.artifact_format, 2);
 }
 
 }  // namespace

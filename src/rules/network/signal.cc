@@ -63,7 +63,8 @@ void FourierTransform(RuleContext& context) {
   }
   Dim length = to_real ? (signal[*axis] - 1) * 2 : signal[*axis];
   if (context.Has(In(1))) length = ExpectSize(context, 1, 1, "the transform's length");
-  RequireAtLeast(context, length, to_real ? 0 : 1, "the transform's length");
+  // ONNX Runtime transforms an empty signal, unless a length is asked for.
+  RequireAtLeast(context, length, !to_real && context.Has(In(1)) ? 1 : 0, "the transform's length");
   if (disputed) length = Dim();
   context.SetShape(0, result.With(*axis, onesided && !to_real ? UniqueBins(length) : length));
 }

@@ -25,7 +25,8 @@ void RequireElementsToCopy(RuleContext& context, std::string_view mode, int axis
   const Dim widest = Max(before, after);
   const Dim left = input[axis] + Min(before, 0) + Min(after, 0);
   const Dim needed = mode == "reflect" ? widest + 1 : 1;
-  const Cond unused = Or(Le(widest, 0), IsEmpty(input.With(axis, 1)));
+  const Cond stays_empty = And(Eq(before + after, 0), Eq(input[axis], 0));
+  const Cond unused = Or(Or(Le(widest, 0), IsEmpty(input.With(axis, 1))), stays_empty);
   context.Require(Or(Ge(left, needed), unused), [&] {
     return Failure{&checks::kInvalidOperand,
                    fmt::format("`{}` padding by {} needs a size of at least {}, but axis {} has {}",

@@ -26,6 +26,7 @@ namespace {
 // Patches of the nodes of patches. What is left waits for the next sweep.
 constexpr int kMaxPatchDepth = 8;
 constexpr std::int64_t kProofStepsPerNode = 2000;
+constexpr std::string_view kPinned = "an annotation or a runtime's own inference relies on it";
 // Before this, a Constant node holds floats only.
 constexpr int kFirstOpsetWithAnyConstant = 9;
 
@@ -108,7 +109,12 @@ class Sweeper {
   void Visit(NodeId id, int depth) {
     if (draft_.nodes[id].removed) return;
     for (ValueId& input : draft_.nodes[id].inputs) input = draft_.Resolve(input);
-    if (depth < kMaxPatchDepth && IsOpen(id) && TryPatterns(id, depth)) return;
+    if (IsPinned(id)) {
+      rewritten_.missed.push_back(
+          {.pattern = "any", .node = draft_.nodes[id].source, .reason = kPinned});
+    } else if (depth < kMaxPatchDepth && HasResult(id) && TryPatterns(id, depth)) {
+      return;
+    }
     const DraftNode& node = draft_.nodes[id];
     draft_.graphs[node.graph].nodes.push_back(id);
     if (node.op->Is(OpProperty::kConstant) && !node.outputs.empty() && node.outputs[0]) {
@@ -121,11 +127,13 @@ class Sweeper {
     sizes_.AddResults(Site(scene_, id));
   }
 
-  bool IsOpen(NodeId id) const {
-    const ValueIds& outputs = draft_.nodes[id].outputs;
-    return !outputs.empty() && !std::ranges::all_of(outputs, std::logical_not()) &&
-           std::ranges::none_of(
-               outputs, [&](ValueId value) { return value && draft_.values[value].pinned; });
+  bool HasResult(NodeId id) const {
+    return std::ranges::any_of(draft_.nodes[id].outputs, &ValueId::operator bool);
+  }
+
+  bool IsPinned(NodeId id) const {
+    return std::ranges::any_of(draft_.nodes[id].outputs,
+                               [&](ValueId value) { return value && draft_.values[value].pinned; });
   }
 
   bool TryPatterns(NodeId id, int depth) {

@@ -180,7 +180,9 @@ def checker_agrees(c):
 
 def recompiling_changes_nothing(c):
     again = c.artifact.with_name("again.onnx")
-    if refusal := compile_file(c.artifact, again):
+    if refusal := compile_file(
+        c.artifact, again, [flag for flag in c.flags if flag == "--simplify"]
+    ):
         yield f"the artifact is refused: {refusal}"
     elif again.read_bytes() != c.artifact.read_bytes():
         yield "compiling the artifact changes it"

@@ -14,6 +14,7 @@ from pathlib import Path
 import onnx
 from comparison import CHECKS, Outcome, compare, recompiling_changes_nothing, run_alone
 from random_graphs import random_graph
+from rewrite_steps import REWRITE_STEPS
 
 from tools.compare.isolation import map_isolated
 
@@ -80,7 +81,7 @@ def main():
     args, flags = parser.parse_known_args()
     seeds, outcomes = range(args.first, args.end), {}
     with tempfile.TemporaryDirectory() as folder:
-        trials = Trials(Path(folder), tuple(flags))
+        trials = Trials(Path(folder), tuple(flags), REWRITE_STEPS if "--simplify" in flags else ())
         for start in range(0, len(seeds), BATCH):
             batch = trials.outcomes(seeds[start : start + BATCH])
             outcomes |= batch

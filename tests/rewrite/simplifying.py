@@ -81,7 +81,9 @@ def simplify(model, folder, *flags, spec=None):
 
 def assert_same_results(model, artifact, sizes=SIZES, exact=True):
     """At each mixture of the sizes at which the model runs."""
-    names = sorted({d for shape in input_shapes(model).values() for d in shape if isinstance(d, str)})
+    names = sorted(
+        {d for shape in input_shapes(model).values() for d in shape if isinstance(d, str)}
+    )
     source, runners = Runner(model), [Runner(artifact, level=level) for level in LEVELS]
     runs = 0
     for mixture in itertools.product(sizes, repeat=len(names)):

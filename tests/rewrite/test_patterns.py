@@ -96,7 +96,10 @@ def test_bindings_rule_out_the_empty_batch(tmp_path, flags):
         "ones that add an axis": ("r = Mul(x, ones)", "Mul"),
         "times zero": ("r = Mul(x, zero)", "Mul"),
         "a known choice": ("r = Where(no, x, z)", ""),
-        "And with false": ("c = Less(x, z) a = And(c, no) r = Where(a, x, z)", "Less And Where"),
+        "And with false": (
+            "t = ReduceSum<keepdims = 0>(x) c = Less(t, one) a = And(c, no) r = Where(a, x, z)",
+            "",
+        ),
     }
 )
 def test_no_ops(tmp_path, nodes, left):
@@ -115,7 +118,7 @@ def test_no_ops(tmp_path, nodes, left):
         "a Transpose between views": (
             """u = Unsqueeze(x, i0) t = Transpose<perm = [0, 1, 3, 2]>(u) q = Relu(t)
             s = Shape(q) p = Shape<start = 2>(q) m = Concat<axis = 0>(minus, p)
-            f = Reshape(q, m) g = Transpose<perm = [0, 2, 1]>(f) w = Shape(u) r = Reshape(g, w)""",
+            f = Reshape<allowzero = 1>(q, m) g = Transpose<perm = [0, 2, 1]>(f) w = Shape(u) r = Reshape<allowzero = 1>(g, w)""",
             "Unsqueeze Transpose Relu Transpose",
         ),
         "Casts that widen": ("d = Cast<to = 11>(x) r = Cast<to = 1>(d)", ""),

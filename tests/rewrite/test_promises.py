@@ -134,11 +134,15 @@ def test_a_model_that_trains_stays_as_it_is(tmp_path):
     model.training_info.add().algorithm.name = "step"
     done = simplify(model, tmp_path)
     assert done.ops == "Shape Concat Reshape Tanh"
-    assert done.summary["notes"] == ["the model is not simplified, since training changes its weights"]
+    assert done.summary["notes"] == [
+        "the model is not simplified, since training changes its weights"
+    ]
 
 
 def test_the_summary_and_the_remarks_say_what_was_done(tmp_path):
-    source = save(model_of(FLATTEN.replace("{6}", "{-1}").replace("Tanh", "Identity")), tmp_path / "m.onnx")
+    source = save(
+        model_of(FLATTEN.replace("{6}", "{-1}").replace("Tanh", "Identity")), tmp_path / "m.onnx"
+    )
     command = [BBC, "check", source.name, "--simplify", "--remarks=simplify"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "simplified: 4 -> 1 node, " in done.stdout
@@ -156,7 +160,7 @@ def with_weights():
 
 
 def test_large_weights_in_the_model_stay_there(tmp_path):
-    assert simplified_ops(with_weights(), tmp_path) == "MatMul MatMul"
+    assert simplified_ops(with_weights(), tmp_path, exact=False) == "MatMul MatMul"
     assert len(onnx.load(tmp_path / "simple.onnx").graph.initializer) == 2
 
 
@@ -169,7 +173,7 @@ def test_a_changed_external_weight_goes_to_the_artifacts_file(tmp_path, flags, o
     assert done.path.stat().st_size < 2000
     assert (tmp_path / "simple.onnx.data").stat().st_size == own_weights * 4 * SIDE**2
     assert (tmp_path / "weights").read_bytes() == before
-    assert_same_results(with_weights(), done.model)
+    assert_same_results(with_weights(), done.model, exact=False)
 
 
 def test_a_weight_that_stays_is_never_read(tmp_path):

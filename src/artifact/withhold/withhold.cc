@@ -63,19 +63,38 @@ class Withholder {
   explicit Withholder(const Compilation& compilation)
       : model_(compilation.model),
         solution_(compilation.certain()),
-        withheld_(model_.values.size()) {
-    Withhold(MisleadingOutsideAssumptions(compilation));
+        withheld_(model_.values.size()) {}
+
+  Hazards FindHazards() const {
+    Hazards hazards{.exposed = InUnfitRegions(), .misinferred = Misinferred()};
+    Extend(hazards.exposed, MisdeclaredInDeadCode());
+    Extend(hazards.exposed, ItemsOfEmptyStacks());
+    for (const Node& node : model_.nodes) {
+      if (IsWrongInPlace(model_, node)) hazards.in_place.push_back(node.outputs.front());
+    }
+    return hazards;
   }
 
-  IdVector<ValueId, bool> Run() && {
-    HideNumbersOf(InUnfitRegions());
-    HideNumbersOf(MisdeclaredInDeadCode());
-    HideNumbersOf(ItemsOfEmptyStacks());
+  Values Around(const Hazards& hazards) {
+    Values values = TellingNumbersOf(hazards.exposed);
     // What a runtime believes there is false. The truth would contradict it, further on too.
-    if (const Values results = Misinferred(); !results.empty()) {
-      HideNumbersOf(flow().Downstream(results));
+    if (!hazards.misinferred.empty()) {
+      Extend(values, TellingNumbersOf(flow().Downstream(hazards.misinferred)));
     }
-    KeepOutOfPlace();
+    // A kernel runs in place if its result is known to have its operand's shape, by names too.
+    Values inferred;
+    for (const ValueId result : hazards.in_place) {
+      // ONNX infers nothing for the one such op of its own.
+      const bool is_standard = result && model_.OpOf(model_.values[result].producer).standard();
+      (is_standard ? values : inferred).push_back(result);
+    }
+    if (!inferred.empty()) Extend(values, flow().Upstream(inferred, [](ValueId) { return false; }));
+    return values;
+  }
+
+  IdVector<ValueId, bool> Run(const Values& misleading) && {
+    Withhold(misleading);
+    Withhold(Around(FindHazards()));
     // An input whose fixed size is withheld takes other sizes too, and must then run as before.
     if (const Values inputs = InputsLeftOpen(); !inputs.empty())
       Withhold(flow().Downstream(inputs));
@@ -96,16 +115,17 @@ class Withholder {
                          [&](FactOf fact_of) { return test(fact_of(id)); });
   }
 
-  // A runtime then knows no more of these values' ranks, numbers and elements than in the source.
-  void HideNumbersOf(const Values& values) {
-    if (values.empty()) return;
-    Withhold(flow().Upstream(values, [&](ValueId id) {
+  // Without them, a runtime knows no more of these values' ranks, numbers and elements than in the
+  // source.
+  Values TellingNumbersOf(const Values& values) {
+    if (values.empty()) return {};
+    return flow().Upstream(values, [&](ValueId id) {
       // The declarations of a function are not read by all.
       const Value& value = model_.values[id];
       const Fact& fact = *solution_.values[id].fact;
       return model_.graphs[value.graph].body == model_.main && StatesNumbers(value, fact.shape) &&
              fact.contents == Contents();
-    }));
+    });
   }
 
   // They would be refused at load, although they need never run.
@@ -160,21 +180,6 @@ class Withholder {
     return results;
   }
 
-  // A kernel runs in place if its result is known to have its operand's shape, by names too.
-  void KeepOutOfPlace() {
-    Values inferred;
-    for (const Node& node : model_.nodes) {
-      if (!IsWrongInPlace(model_, node)) continue;
-      // ONNX infers nothing for the one such op of its own.
-      if (model_.ops[node.op].standard()) {
-        Withhold(node.outputs.first(1));
-      } else {
-        inferred.push_back(node.outputs.front());
-      }
-    }
-    if (!inferred.empty()) Withhold(flow().Upstream(inferred, [](ValueId) { return false; }));
-  }
-
   Values InputsLeftOpen() const {
     Values inputs;
     for (const ValueId id : model_.GraphOf(model_.main).inputs) {
@@ -198,7 +203,13 @@ IdVector<ValueId, bool> ValuesToWithhold(const Compilation& compilation) {
   const Model& model = compilation.model;
   // A recording's runtime infers nothing.
   if (!model.conventions.has_shapes) return IdVector<ValueId, bool>(model.values.size());
-  return Withholder(compilation).Run();
+  return Withholder(compilation).Run(MisleadingOutsideAssumptions(compilation));
+}
+
+Hazards HazardsOf(const Compilation& compilation) { return Withholder(compilation).FindHazards(); }
+
+std::vector<ValueId> ValuesAround(const Compilation& compilation, const Hazards& hazards) {
+  return Withholder(compilation).Around(hazards);
 }
 
 }  // namespace bbc::core

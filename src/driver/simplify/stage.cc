@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "artifact/restore.h"
 #include "check/keep_requirements.h"
 #include "check/solve_at.h"
@@ -12,6 +13,7 @@
 #include "driver/pipeline/levels.h"
 #include "driver/simplify/host.h"
 #include "driver/simplify/lineage.h"
+#include "driver/simplify/shield.h"
 #include "driver/simplify/summary.h"
 #include "fmt/format.h"
 #include "onnx/rebuild.h"
@@ -24,6 +26,7 @@ namespace {
 
 // Solving a rewritten model may show more to rewrite. docs/simplify.md states these.
 constexpr int kMaxRounds = 16;
+constexpr int kMaxAttempts = 8;  // Of one round, each with more values held as they are.
 constexpr std::int64_t kLeastGrowth = std::int64_t{1} << 13;
 constexpr std::int64_t kMostGrowth = std::int64_t{1} << 20;
 
@@ -89,31 +92,61 @@ class Simplifier {
  private:
   enum class Step : std::uint8_t { kChanged, kSettled, kFailed };
 
+  // A rewritten model, solved.
+  struct Candidate {
+    std::vector<RewriteEvent> made;
+    Rebuilt rebuilt;
+    std::optional<Compilation> compilation;
+    Findings findings;
+  };
+
   Step RunRound() {
-    const Model& model = *state_.model;
     std::optional<Solution> unbelieving;
     const Solution& solution = TrustedSolution(*current_, unbelieving);
     RewriteHost host = HostFor(*current_, solution);
-    host.spare_bytes = most_bytes_ - BytesOfGraphs(model);
-    Findings found;
-    Rebuilt rebuilt;
-    {
-      const Rewritten rewritten = Rewrite(model, solution, host);
-      for (const RewriteEvent& event : rewritten.made.empty() ? rewritten.missed : rewritten.made) {
-        RemarkOn(event);
+    host.spare_bytes = most_bytes_ - BytesOfGraphs(*state_.model);
+    absl::flat_hash_set<ValueId> shielding;
+    for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+      Candidate next;
+      if (!Propose(solution, host, next)) return Step::kSettled;
+      if (const auto errors = ErrorsAmong(next.findings, current_->spec); !errors.empty()) {
+        return Fail(errors.front().message);
       }
-      if (rewritten.made.empty()) return Step::kSettled;
-      rebuilt = RebuildModel(rewritten.draft, found);
+      const Compilation& solved =
+          next.compilation.emplace(SolveAgain(*next.rebuilt.model, next.findings));
+      const std::size_t pinned = host.pinned.size();
+      for (const ValueId value : ValuesThatShield(*current_, solved, next.rebuilt.sources)) {
+        if (shielding.insert(value).second) host.pinned.push_back(value);
+      }
+      if (host.pinned.size() == pinned) return Accept(next, solution, host);
     }
-    if (const auto errors = ErrorsAmong(found, state_.setup->spec); !errors.empty()) {
-      return Fail(errors.front().message);
+    return Step::kSettled;
+  }
+
+  // False if there is nothing to rewrite.
+  bool Propose(const Solution& solution, const RewriteHost& host, Candidate& next) const {
+    Rewritten rewritten = Rewrite(*state_.model, solution, host);
+    if (rewritten.made.empty()) {
+      for (const RewriteEvent& event : rewritten.missed) RemarkOn(event);
+      return false;
     }
-    Compilation next = SolveAgain(*rebuilt.model, found);
+    next.made = std::move(rewritten.made);
+    next.rebuilt = RebuildModel(rewritten.draft, next.findings);
+    return true;
+  }
+
+  Step Accept(Candidate& candidate, const Solution& solution, const RewriteHost& host) {
+    const Model& model = *state_.model;
+    Rebuilt& rebuilt = candidate.rebuilt;
+    Compilation& next = candidate.compilation.value();
+    for (const RewriteEvent& event : candidate.made) RemarkOn(event);
     lineage_.Follow(*rebuilt.model, rebuilt.sources);
     // Folding may bring to light that the source never runs.
-    if (std::vector<Diagnostic> errors = ErrorsAmong(found, next.spec); !errors.empty()) {
-      for (Diagnostic& error : errors)
+    if (std::vector<Diagnostic> errors = ErrorsAmong(candidate.findings, next.spec);
+        !errors.empty()) {
+      for (Diagnostic& error : errors) {
         error.notes.emplace_back("this shows once the model is simplified");
+      }
       Forward(std::move(errors));
       return Step::kFailed;
     }
@@ -129,7 +162,7 @@ class Simplifier {
   }
 
   Compilation SolveAgain(Model& model, Findings& found) {
-    RestoreDeclarations(ReadFor::kCompile, state_.record, model, state_.declarations, found);
+    RestoreDeclarations(state_.record, model, state_.declarations, found);
     Compilation next = StartCompilation(model, *state_.setup, state_.record);
     next.kept = kept_;
     RefineSlots(next, found, {});

@@ -98,6 +98,9 @@ Outcome NeutralOperand(const Site& site) {
     return site.Giving(site.In(0));
   }
   for (const int input : {1, 0}) {
+    const bool absorbs = (site.kind() == "And" && site.IsAll(site.In(input), 0)) ||
+                         (site.kind() == "Or" && site.IsAll(site.In(input), 1));
+    if (absorbs && Survives(site, input)) return site.Giving(site.In(input));
     const std::optional<double> neutral = NeutralFor(site, input);
     if (!neutral || !site.IsAll(site.In(input), *neutral)) continue;
     if (Survives(site, 1 - input)) return site.Giving(site.In(1 - input));

@@ -44,7 +44,9 @@ void SizeIndex::AddResults(const Site& site) {
   }
   ++passed_;
   for (const ValueId output : site.node().outputs) {
-    if (!output || !draft_.IsAlive(output) || draft_.values[output].is_constant()) continue;
+    if (!output || !draft_.IsAlive(output) || draft_.values[output].is_constant() ||
+        draft_.values[output].pinned)
+      continue;
     std::optional<std::vector<Element>> formulas = FormulasOf(site, output);
     if (!formulas) {
       lateness_[output] = {.source = passed_};
@@ -68,7 +70,8 @@ void SizeIndex::AddResults(const Site& site) {
 
 void SizeIndex::AddAxes(ValueId value) {
   const Fact& fact = *draft_.values[value].fact;
-  if (!fact.form.plain()) return;
+  // A runtime may have a false belief about its shape.
+  if (!fact.form.plain() || (draft_.values[value].pinned && draft_.values[value].producer)) return;
   for (int axis = 0; axis < fact.shape.rank(); ++axis) {
     AddPlace(axes_, fact.shape[axis], {value, axis});
   }

@@ -105,6 +105,11 @@ bool RuleRegistry::HasOwnRule(std::string_view domain, std::string_view name) co
   return entry != nullptr && (entry->own || entry->value_preserving);
 }
 
+bool RuleRegistry::IsPatched(const Op& op) const {
+  const Entry* entry = Find(op.domain, op.name);
+  return entry != nullptr && !entry->patches.empty();
+}
+
 bool RuleRegistry::IsValuePreserving(const Op& op) const {
   const Entry* entry = Find(op.domain, op.name);
   return entry != nullptr && entry->value_preserving && entry->patches.empty() && !op.callee;

@@ -42,6 +42,7 @@ class RuleRegistry {
   // Empty if nothing is known of the op. For a local function, `call` is the rule to patch.
   Rule Resolve(const Op& op, Rule call = {}) const;
   bool HasOwnRule(std::string_view domain, std::string_view name) const;
+  bool IsPatched(const Op& op) const;
   bool IsValuePreserving(const Op& op) const;
   // Whether equal attributes and operands always give an equal result, which a patch may not.
   bool IsRepeatable(const Op& op) const;

@@ -1,11 +1,12 @@
 """Reads a JSON list of models' paths, and says how each fares in the ONNX Runtime on the path."""
 
 import json
-import os
 import sys
 
 import numpy as np
 import onnxruntime
+
+from tools.generate_ops.in_runtime import map_past_crashes
 
 DTYPES = {"float": "float32", "double": "float64"}
 
@@ -38,18 +39,6 @@ def outcome(path):
     return [stage, message]
 
 
-def in_child(path):
-    reader, writer = os.pipe()
-    if os.fork() == 0:
-        os.write(writer, json.dumps(outcome(path)).encode())
-        os._exit(0)
-    os.close(writer)
-    with os.fdopen(reader) as pipe:
-        answer = pipe.read()
-    os.wait()
-    return json.loads(answer) if answer else ["run", "crashed"]
-
-
 if __name__ == "__main__":
     onnxruntime.set_default_logger_severity(4)
-    json.dump([in_child(path) for path in json.load(sys.stdin)], sys.stdout)
+    json.dump(map_past_crashes(outcome, json.load(sys.stdin), ["run", "crashed"]), sys.stdout)

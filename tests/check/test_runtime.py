@@ -1,13 +1,16 @@
 """What `--target` says of a model is what each release of ONNX Runtime does with it."""
 
+import functools
 import json
 import os
+import re
 import subprocess
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from runtime_models import LOADING, QUIRKS
+from loading_models import LOADING
+from quirk_models import QUIRKS
 
 from tools.generate_ops import wheels
 
@@ -31,6 +34,7 @@ def bbc(*arguments):
     return done.returncode, done.stdout + done.stderr
 
 
+@functools.cache
 def findings(path, *flags):
     done = subprocess.run(
         [BBC, "check", path, "--format=json", *flags], capture_output=True, check=False
@@ -54,6 +58,19 @@ def test_verdicts_are_those_of_the_release(release, folder):
     assert not wrong, "\n".join(map(str, wrong))
 
 
+def test_each_row_of_the_table_has_a_model(folder):
+    table = (wheels.ROOT / "src/check/runtime/quirk_table.cc").read_text()
+    rows = re.findall(r'\{" ([\w. ]+) ",\s+k\w+,\s+\w+,\s+"([^"]+)"', table)
+    assert len(rows) == table.count('{" ')
+    said = "\n".join(
+        each["message"]
+        for release in wheels.releases()
+        for each in findings(folder, f"--target=onnxruntime@1.{release.minor}")
+    )
+    wanted = [f" {op.split('.')[-1]} {what}" for ops, what in rows for op in ops.split()]
+    assert [each for each in wanted if each not in said] == []
+
+
 @pytest.mark.parametrize(
     ("model", "release", "name", "words"),
     [
@@ -67,6 +84,7 @@ def test_verdicts_are_those_of_the_release(release, folder):
         ("deprecated", "1.20", "target-op", ["deprecated", "export at opset 10"]),
         ("unknown-op", "1.20", "target-op", ["`acme.Op`", "under `ops`"]),
         ("split-empty-last", "1.26", "target-refuses", ["1.32, the first"]),
+        ("extension", "1.32", "target-op", ["`ai.onnx.contrib.StringUpper`", "under `ops`"]),
     ],
 )
 def test_an_error_says_what_to_do(model, release, name, words, folder):
@@ -75,6 +93,18 @@ def test_an_error_says_what_to_do(model, release, name, words, folder):
     assert error["name"] == name
     for word in words:
         assert word in error["message"] + error["help"]
+
+
+def test_a_release_is_advised_only_if_it_runs_the_node(folder):
+    found = findings(folder / "dequantize-to-f16.onnx", "--target=onnxruntime@1.23")
+    assert "1.31, the first" in found[0]["help"]
+    (error,) = findings(folder / "gelu-f64.onnx", "--target=onnxruntime@1.20")
+    assert "ONNX Runtime" not in error["help"]
+
+
+def test_nodes_of_one_op_and_type_are_one_finding(folder):
+    (error,) = findings(folder / "three-without-kernel.onnx", "--target=onnxruntime")
+    assert error["count"] == 3
 
 
 @pytest.mark.parametrize(

@@ -70,8 +70,12 @@ std::vector<Case> ReadCases(const std::filesystem::path& file) {
 using ::testing::HasSubstr;
 using ::testing::UnorderedElementsAreArray;
 
+bool HasHeader(const Case& test) {
+  return absl::StripLeadingAsciiWhitespace(test.model).starts_with('<');
+}
+
 std::string WithHeader(const Case& test) {
-  if (absl::StripLeadingAsciiWhitespace(test.model).starts_with('<')) return test.model;
+  if (HasHeader(test)) return test.model;
   const std::vector<std::string> opset = test.All("opset");
   return fmt::format(
       R"(<ir_version: 10, opset_import: ["": {}, "com.microsoft": 1, "ai.onnx.ml": 3, "local": 1]>{})",
@@ -81,6 +85,7 @@ std::string WithHeader(const Case& test) {
 Bindings BindingsOf(const Case& test) {
   const std::vector<std::string> text = test.All("spec");
   Bindings bindings = text.empty() ? Bindings() : Bindings::FromJson(text[0]);
+  if (!HasHeader(test)) bindings.SetLevel("unused-import", Level::kOff);
   for (const std::string& dim : test.All("dim")) {
     const std::size_t equals = dim.rfind('=');
     bindings.SetDim(dim.substr(0, equals), dim.substr(equals + 1));

@@ -60,6 +60,15 @@ class NodeGrouper {
            std::ranges::none_of(node.inputs, is_poisoned);
   }
 
+  int OpsetOf(const Op& op) const {
+    int opset = op.opset;
+    if (!model_.main) return opset;
+    for (const OpsetImport import : model_.bodies[model_.main].imports) {
+      if (import.domain == op.domain) opset = import.version;
+    }
+    return opset;
+  }
+
   PortType TypeOf(ValueId value, const CallTypes* types) const {
     if (!value) return {.present = false};
     TypeId type = solution_.values[value].type;
@@ -81,7 +90,9 @@ class NodeGrouper {
     }
     const auto [entry, is_new] = group_of_.try_emplace(key_, groups_.size());
     if (is_new) {
-      NodeTypes& ports = groups_.emplace_back(NodeGroup{.op = node.op}).types;
+      NodeTypes& ports =
+          groups_.emplace_back(NodeGroup{.op = node.op, .opset = OpsetOf(model_.ops[node.op])})
+              .types;
       for (const ValueId value : node.inputs) ports.inputs.push_back(TypeOf(value, types));
       for (const ValueId value : node.outputs) ports.outputs.push_back(TypeOf(value, types));
     }

@@ -18,6 +18,7 @@ struct LoadedNode {
 // Nodes of one op and one list of types, which so have one kernel.
 struct NodeGroup {
   OpId op;
+  int opset = 0;  // The model's, in a function too, since that is inlined. 0 in a recording.
   NodeTypes types;
   std::vector<LoadedNode> nodes;
 };

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "base/text.h"
-#include "bindings/notation.h"
 #include "check/runtime/cast_advice.h"
 #include "check/runtime/refusal.h"
 #include "diag/checks/bindings.h"
@@ -15,13 +14,12 @@
 namespace bbc::core {
 namespace {
 
-// The user says that the runtime has such an op, or other components run it.
+// The user says that the runtime has such an op, or other components run it. A rule of bbc's own,
+// as for ONNX Runtime Extensions, says nothing of what is installed.
 bool IsDescribed(const Compilation& compilation, const Op& op) {
-  const auto names_it = [&](const OpSignature& entry) {
-    return entry.name == op.name && DomainOf(entry) == op.domain;
-  };
-  return (!op.standard() && std::ranges::any_of(compilation.spec.ops, names_it)) ||
-         (op.schema == nullptr && op.arrives_in_opset == 0 && compilation.rules.Resolve(op));
+  return !op.standard() &&
+         (compilation.rules.IsPatched(op) || compilation.rules.IsValuePreserving(op) ||
+          compilation.model.conventions.IsHostDomain(op.domain));
 }
 
 // What the node has, or lacks, that the release's form of the op refuses; empty if it fits.
@@ -66,7 +64,7 @@ class GroupJudge {
 
   void Judge(RefusalSink refuse) const {
     // Past the release's newest opset, that is the finding.
-    if (op_.opset > NewestOpset(release_, op_.domain).value_or(op_.opset)) return;
+    if (group_.opset > NewestOpset(release_, op_.domain).value_or(group_.opset)) return;
     if (!runtime_op_.implemented() && IsDescribed(subject_.compilation, op_)) return;
     const bool has_kernel = runtime_op_.Takes(group_.types);
     for (const LoadedNode& node : group_.nodes) {
@@ -86,7 +84,7 @@ class GroupJudge {
  private:
   // A recording imports no opsets.
   RuntimeOp OpIn(Release release, int opset = 0) const {
-    if (opset == 0) opset = op_.opset;
+    if (opset == 0) opset = group_.opset;
     if (opset == 0) opset = NewestOpset(release, op_.domain).value_or(1);
     return {release, op_.domain, op_.name, opset};
   }
@@ -98,14 +96,14 @@ class GroupJudge {
   }
 
   std::string OtherRelease(NodeId node) const {
-    return AdviseRelease(release_, [&](Release other) { return Loads(node, other, op_.opset); });
+    return AdviseRelease(release_, [&](Release other) { return Loads(node, other, group_.opset); });
   }
 
   // An exporter writes the node as that opset wants it, so only the types need to fit.
   std::string OtherOpset() const {
     const int newest = op_.standard() ? NewestOpset(release_, op_.domain).value_or(0) : 0;
-    for (int distance = 1; distance < newest && op_.opset > 0; ++distance) {
-      for (const int opset : {op_.opset + distance, op_.opset - distance}) {
+    for (int distance = 1; distance < newest && group_.opset > 0; ++distance) {
+      for (const int opset : {group_.opset + distance, group_.opset - distance}) {
         if (opset < 1 || opset > newest || !OpIn(release_, opset).Takes(group_.types)) continue;
         return fmt::format("export at opset {}", opset);
       }
@@ -120,10 +118,11 @@ class GroupJudge {
               Alternatives({"replace it with its successor", OtherOpset()})};
     }
     return {fmt::format("{} has no op `{}`", RuntimeName(release_), name_),
-            Alternatives({"export the model without it", OtherRelease(node),
-                          op_.schema == nullptr ? "if you register it as a custom op, describe it "
-                                                  "under `ops` in spec.json"
-                                                : ""})};
+            Alternatives(
+                {"export the model without it", OtherRelease(node),
+                 op_.standard()
+                     ? ""
+                     : "if you register it as a custom op, describe it under `ops` in spec.json"})};
   }
 
   TargetRefusal Misfit(NodeId node, std::string_view misfit) const {
@@ -143,7 +142,7 @@ class GroupJudge {
       const std::string help = Alternatives({cast, other_opset, OtherRelease(node)});
       return TargetRefusal{
           fmt::format("{} has no CPU kernel for {}{}", RuntimeName(release_), what,
-                      other_opset.empty() ? "" : fmt::format(" at opset {}", op_.opset)),
+                      other_opset.empty() ? "" : fmt::format(" at opset {}", group_.opset)),
           help.empty() ? "export the model without it, or run it on another provider" : help};
     };
     refuse({by_type ? checks::kTargetType : checks::kTargetOp, what, {node}, explain});

@@ -1,13 +1,11 @@
 #include "check/runtime/optimiser.h"
 
 #include <algorithm>
+#include <ranges>
 #include <variant>
 
 namespace bbc::core {
 namespace {
-
-// How far a chain of nodes that ends in a Shape is followed.
-constexpr int kMaxMeasuredChain = 4;
 
 bool IsNumber(const Element& element, int number) {
   return element == Element(Dim(number)) || element == Element(static_cast<double>(number));
@@ -19,7 +17,8 @@ const Optimiser::Facts& Optimiser::facts() const {
   if (facts_) return *facts_;
   const Model& model = compilation_.model;
   Facts& facts = facts_.emplace(Facts{.readers = decltype(Facts::readers)(model.values.size()),
-                                      .foldable = IdVector<ValueId, bool>(model.values.size())});
+                                      .foldable = IdVector<ValueId, bool>(model.values.size()),
+                                      .only_measured = IdVector<NodeId, bool>(model.nodes.size())});
   // A graph comes before its subgraphs. A function is inlined, so its inputs may be constants.
   for (const Graph& graph : model.graphs) {
     for (const ValueId weight : graph.weights) facts.foldable[weight] = true;
@@ -38,6 +37,11 @@ const Optimiser::Facts& Optimiser::facts() const {
     }
     for (const ValueId output : graph.outputs) {
       if (output) facts.readers[output].emplace_back();
+    }
+  }
+  for (const Graph& graph : std::views::reverse(model.graphs)) {
+    for (const NodeId id : std::views::reverse(graph.nodes)) {
+      facts.only_measured[id] = IsOnlyMeasured(model.nodes[id], facts);
     }
   }
   return facts;
@@ -72,7 +76,7 @@ bool Optimiser::MayDropBranch(GraphId branch) const {
 bool Optimiser::MayDropNode(NodeId id) const {
   const Model& model = compilation_.model;
   const Node& node = model.nodes[id];
-  if (IsOnlyMeasured(node, 0)) return true;
+  if (facts().only_measured[id] || IsReluBeforeClip(node)) return true;
   if (node.inputs.empty() || node.outputs.empty() || !node.outputs[0]) return false;
   const bool gives_output = std::ranges::count(facts().readers[node.outputs[0]], NodeId()) > 0;
   return (!gives_output || model.BodyOf(id) != model.main) && IsIdle(node);
@@ -100,21 +104,30 @@ bool Optimiser::IsIdle(const Node& node) const {
   });
 }
 
-// Folding a Shape also removes the nodes that only it needed.
-bool Optimiser::IsOnlyMeasured(const Node& node, int depth) const {
+// Folding a Shape, though not a Size, also removes the nodes that only it needed.
+bool Optimiser::IsOnlyMeasured(const Node& node, const Facts& facts) const {
   const Model& model = compilation_.model;
+  const auto goes = [&](NodeId reader) {
+    return reader && (facts.only_measured[reader] || (model.OpOf(reader).name == "Shape" &&
+                                                      IsFoldable(model.nodes[reader], facts)));
+  };
   bool is_read = false;
   for (const ValueId output : node.outputs) {
-    for (const NodeId id : output ? facts().readers[output] : std::vector<NodeId>()) {
-      if (!id || depth == kMaxMeasuredChain) return false;
-      const Node& reader = model.nodes[id];
-      is_read = model.ops[reader.op].Is(OpProperty::kReadsShape)
-                    ? IsFoldable(reader, facts())
-                    : IsOnlyMeasured(reader, depth + 1);
-      if (!is_read) return false;
-    }
+    if (!output) continue;
+    if (!std::ranges::all_of(facts.readers[output], goes)) return false;
+    is_read |= !facts.readers[output].empty();
   }
   return is_read;
+}
+
+// It becomes the Clip's lower bound. With a bound there already, only floats are fused.
+bool Optimiser::IsReluBeforeClip(const Node& node) const {
+  const Model& model = compilation_.model;
+  if (model.ops[node.op].name != "Relu" || node.outputs.empty()) return false;
+  const NodeId reader = OnlyReader(node.outputs[0]);
+  if (!reader || model.OpOf(reader).name != "Clip") return false;
+  const std::span<const ValueId> operands = model.nodes[reader].inputs;
+  return operands.size() < 2 || !operands[1];
 }
 
 NodeId Optimiser::OnlyReader(ValueId value) const {

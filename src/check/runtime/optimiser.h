@@ -26,12 +26,14 @@ class Optimiser {
   struct Facts {
     IdVector<ValueId, std::vector<NodeId>> readers;  // An output of a graph has no id as a reader.
     IdVector<ValueId, bool> foldable;
+    IdVector<NodeId, bool> only_measured;
   };
 
   const Facts& facts() const;
   bool IsFoldable(const Node& node, const Facts& facts) const;
   bool IsIdle(const Node& node) const;
-  bool IsOnlyMeasured(const Node& node, int depth) const;
+  bool IsOnlyMeasured(const Node& node, const Facts& facts) const;
+  bool IsReluBeforeClip(const Node& node) const;
   const Shape& ShapeOf(ValueId value) const;
 
   const Compilation& compilation_;

@@ -15,14 +15,28 @@ bool HasQuirk(Release release, const Quirk& quirk) {
   return release >= quirk.first && release <= quirk.last;
 }
 
-void RefuseQuirk(const Quirk& quirk, const Op& op, const LoadedNode& node, Release release,
-                 RefusalSink refuse) {
+bool Applies(const Quirk& quirk, const QuirkSite& site) {
+  const auto is_reference = [](const Attribute& each) { return !each.reference.empty(); };
+  if (std::ranges::any_of(site.node().attributes, is_reference) || !quirk.applies(site)) {
+    return false;
+  }
+  // A kernel with nothing to compute may return before its checks.
+  return quirk.stage != QuirkStage::kRun || !site.IsEmpty(Out(0));
+}
+
+void RefuseQuirk(const Quirk& quirk, const Model& model, const NodeGroup& group,
+                 const LoadedNode& node, Release release, RefusalSink refuse) {
+  const Op& op = model.ops[group.op];
   const bool certain =
       quirk.stage == QuirkStage::kLoad || (quirk.stage == QuirkStage::kRun && !node.conditional);
   const std::string what = fmt::format("{} {}", op.name, quirk.what);
   const auto explain = [&] {
     const std::string runtime = RuntimeName(release);
-    const auto serves = [&](Release other) { return !HasQuirk(other, quirk); };
+    const auto serves = [&](Release other) {
+      return !HasQuirk(other, quirk) && model.ir_version <= NewestIrVersion(other) &&
+             group.opset <= NewestOpset(other, op.domain).value_or(0) &&
+             RuntimeOp(other, op.domain, op.name, group.opset).Takes(group.types);
+    };
     const bool optimiser = quirk.stage == QuirkStage::kOptimiser;
     return TargetRefusal{
         optimiser ? fmt::format("the default optimiser of {} fails on {}", runtime, what)
@@ -57,7 +71,7 @@ ValueId QuirkSite::ValueAt(Port port) const {
 }
 
 ElementType QuirkSite::TypeOf(Port port) const {
-  const std::vector<PortType>& ports = port.output ? types_.outputs : types_.inputs;
+  const std::vector<PortType>& ports = port.output ? group_.types.outputs : group_.types.inputs;
   return port.index < std::ssize(ports) ? ports[port.index].element : ElementType::kUndefined;
 }
 
@@ -70,6 +84,10 @@ const Shape& QuirkSite::ShapeOf(Port port) const {
 bool QuirkSite::HasSeveral(int input) const {
   return std::ranges::any_of(ShapeOf(In(input)).dims(),
                              [](Dim size) { return size.constant() > 1; });
+}
+
+bool QuirkSite::IsEmpty(Port port) const {
+  return std::ranges::count(ShapeOf(port).dims(), Dim(0)) > 0;
 }
 
 std::vector<Element> QuirkSite::StoredElements(int input) const {
@@ -88,20 +106,16 @@ const Node* QuirkSite::FusedWith(const Node& reader, int input, std::string_view
 
 void FindQuirks(const RuntimeSubject& subject, Release release, RefusalSink refuse) {
   const Model& model = subject.compilation.model;
-  const auto is_reference = [](const Attribute& each) { return !each.reference.empty(); };
   for (const NodeGroup& group : subject.groups) {
     const Op& op = model.ops[group.op];
     const std::string word = fmt::format(" {} ", QualifiedName(op));
     for (const Quirk& quirk : Quirks()) {
       if (!HasQuirk(release, quirk) || !absl::StrContains(quirk.ops, word)) continue;
       for (const LoadedNode& node : group.nodes) {
-        if (std::ranges::any_of(model.nodes[node.id].attributes, is_reference) ||
-            !quirk.applies({subject, group.types, node.id}) || subject.MayDrop(node, release)) {
-          continue;
-        }
+        if (!Applies(quirk, {subject, group, node.id}) || subject.MayDrop(node, release)) continue;
         // Without a kernel, that is the finding.
-        if (!RuntimeOp(release, op.domain, op.name, op.opset).Takes(group.types)) break;
-        RefuseQuirk(quirk, op, node, release, refuse);
+        if (!RuntimeOp(release, op.domain, op.name, group.opset).Takes(group.types)) break;
+        RefuseQuirk(quirk, model, group, node, release, refuse);
       }
     }
   }

@@ -13,18 +13,20 @@ namespace bbc::core {
 // A node as a quirk sees it. What is not known reads so that no quirk applies.
 class QuirkSite {
  public:
-  QuirkSite(const RuntimeSubject& subject, const NodeTypes& types, NodeId node)
-      : subject_(subject), types_(types), node_(subject.compilation.model.nodes[node]) {}
+  QuirkSite(const RuntimeSubject& subject, const NodeGroup& group, NodeId node)
+      : subject_(subject), group_(group), node_(subject.compilation.model.nodes[node]) {}
 
-  int opset() const { return model().ops[node_.op].opset; }
+  int opset() const { return group_.opset; }
   std::int64_t Int(std::string_view name, std::int64_t fallback = 0) const;
   std::span<const std::int64_t> Ints(std::string_view name) const;
   std::string_view String(std::string_view name) const;
 
+  bool Has(Port port) const { return static_cast<bool>(ValueAt(port)); }
   ElementType TypeOf(Port port) const;
   const Shape& ShapeOf(Port port) const;
   // Whether the input surely has more than one element.
   bool HasSeveral(int input) const;
+  bool IsEmpty(Port port) const;
   std::vector<Element> StoredElements(int input) const;
   // The node that makes the input, if it is an `op` of ONNX's and nothing else reads its result.
   const Node* FusedWith(const Node& reader, int input, std::string_view op) const;
@@ -35,7 +37,7 @@ class QuirkSite {
   ValueId ValueAt(Port port) const;
 
   const RuntimeSubject& subject_;
-  const NodeTypes& types_;
+  const NodeGroup& group_;
   const Node& node_;
 };
 

@@ -1,4 +1,5 @@
-// tests/check/test_runtime.py confirms each row in every release.
+// tests/check/test_runtime.py confirms each row in every release. What is a fault of the model on
+// any runtime belongs to the rule of its op.
 
 #include <algorithm>
 #include <array>
@@ -21,11 +22,6 @@ bool SaturatesNoFloat8(const QuirkSite& node) {
   return node.Int("saturate", 1) == 0 && to != kUndefined && !(IsFloat(to) && BitWidth(to) <= 8);
 }
 
-bool HasModeOfOtherOpset(const QuirkSite& node) {
-  const std::string_view mode = node.String("mode");
-  return node.opset() < 20 ? mode == "linear" || mode == "cubic" : mode.starts_with("bi");
-}
-
 // Beside an f16 image, an f16 region is made f32 with it.
 bool CropsByOtherFloat(const QuirkSite& node) {
   const ElementType region = node.TypeOf(In(1));
@@ -40,13 +36,48 @@ bool IsCubicOnIntegers(const QuirkSite& node) {
          node.ShapeOf(Out(0)) != node.ShapeOf(In(0));
 }
 
-bool InterpolatesBatch(const QuirkSite& node) {
-  const std::string_view mode = node.String("mode");
-  const Dim before = node.ShapeOf(In(0))[0];
-  const Dim after = node.ShapeOf(Out(0))[0];
-  return (mode == "linear" || mode == "cubic") && node.ShapeOf(In(0)).rank() >= 4 &&
-         before.constant() && after.constant() && before != after;
+bool Resizes(const QuirkSite& node, int axis) {
+  const Dim before = node.ShapeOf(In(0))[axis];
+  const Dim after = node.ShapeOf(Out(0))[axis];
+  if (before.constant() && after.constant()) return before != after;
+  const std::vector<Element> scales = node.StoredElements(node.opset() < 11 ? 1 : 2);
+  return node.Ints("axes").empty() && axis < std::ssize(scales) && scales[axis] != Element(1.0);
 }
+
+// Of 4 axes, those after the channels or those before them. The optimiser may move a Transpose
+// past the node, and so change its axes.
+bool InterpolatesOtherAxes(const QuirkSite& node) {
+  const bool is_cubic = node.String("mode") == "cubic";
+  if (!is_cubic && node.String("mode") != "linear") return false;
+  if (!node.ShapeOf(In(0)).ranked() || node.FusedWith(node.node(), 0, "Transpose") != nullptr) {
+    return false;
+  }
+  switch (node.ShapeOf(In(0)).rank()) {
+    case 2:
+      return false;
+    case 3:
+      return is_cubic;
+    case 4:
+      return Resizes(node, 0) || (Resizes(node, 1) && Resizes(node, 3));
+    case 5:
+      return is_cubic || Resizes(node, 0) || Resizes(node, 1);
+    default:
+      return true;
+  }
+}
+
+bool IsCubicChannelsLast(const QuirkSite& node) {
+  return node.String("mode") == "cubic" && node.Int("antialias") == 0 &&
+         node.ShapeOf(In(0)).rank() == 4 && Resizes(node, 1) && !InterpolatesOtherAxes(node) &&
+         node.FusedWith(node.node(), 0, "Transpose") == nullptr;
+}
+
+bool SamplesOtherRank(const QuirkSite& node) {
+  const int rank = node.ShapeOf(In(0)).rank();
+  return rank == 3 || rank > 5 || (rank == 5 && node.String("mode").ends_with("cubic"));
+}
+
+bool IsOnVolume(const QuirkSite& node) { return node.ShapeOf(In(0)).rank() == 5; }
 
 bool SmoothsNearest(const QuirkSite& node) {
   const std::string_view mode = node.String("mode");
@@ -58,10 +89,6 @@ bool DividesByZero(const QuirkSite& node) {
          std::ranges::count(node.StoredElements(1), Element(Dim(0))) > 0;
 }
 
-bool IsIntegerModOfFloats(const QuirkSite& node) {
-  return node.opset() < 28 && IsFloat(node.TypeOf(In(0))) && node.Int("fmod") == 0;
-}
-
 bool DilatesWithSamePadding(const QuirkSite& node) {
   return node.String("auto_pad").starts_with("SAME") &&
          std::ranges::any_of(node.Ints("dilations"), [](std::int64_t each) { return each > 1; });
@@ -69,16 +96,8 @@ bool DilatesWithSamePadding(const QuirkSite& node) {
 
 bool HasZeroPointPerChannel(const QuirkSite& node) { return node.HasSeveral(3); }
 bool HasZeroPointPerRow(const QuirkSite& node) { return node.HasSeveral(2); }
-bool PoolsOverFourAxes(const QuirkSite& node) { return node.Ints("kernel_shape").size() > 3; }
-
-bool PadsPastKernel(const QuirkSite& node) {
-  const std::span<const std::int64_t> kernel = node.Ints("kernel_shape");
-  const std::span<const std::int64_t> pads = node.Ints("pads");
-  for (std::size_t i = 0; i < pads.size() && !kernel.empty(); ++i) {
-    if (pads[i] >= kernel[i % kernel.size()]) return true;
-  }
-  return false;
-}
+bool PoolsOverFourAxes(const QuirkSite& node) { return node.ShapeOf(In(0)).rank() > 5; }
+bool HasScalePerRow(const QuirkSite& node) { return node.HasSeveral(1) || node.HasSeveral(6); }
 
 bool LeavesLastPartEmpty(const QuirkSite& node) {
   const int last = static_cast<int>(node.node().outputs.size()) - 1;
@@ -117,6 +136,59 @@ bool QuantizesConvPerChannel(const QuirkSite& node) {
          node.FusedWith(*conv, 1, "DequantizeLinear") != nullptr;
 }
 
+bool TakesExtremeOfBools(const QuirkSite& node) {
+  const std::string_view reduction = node.String("reduction");
+  return node.TypeOf(In(0)) == kBool && (reduction == "min" || reduction == "max");
+}
+
+bool ReducesNoBools(const QuirkSite& node) {
+  return node.TypeOf(In(0)) == kBool && node.IsEmpty(In(0)) && node.ShapeOf(Out(0)).Static();
+}
+
+// The functions of these two have no kernels, though the ops' other forms load.
+bool IsExactOnDoubles(const QuirkSite& node) {
+  return IsOnDoubles(node) && node.String("approximate") != "tanh";
+}
+bool BoundsOneSideOf16Bits(const QuirkSite& node) {
+  return IsAnyOf(node.TypeOf(In(0)), {kI16, kU16, kBF16}) && node.Has(In(1)) != node.Has(In(2));
+}
+
+bool ShiftsInt32(const QuirkSite& node) {
+  return node.TypeOf(In(0)) == kI32 &&
+         std::ranges::any_of(node.StoredElements(2),
+                             [](const Element& each) { return each != Element(Dim(0)); });
+}
+
+bool MixesFloats(const QuirkSite& node, Port other) {
+  const ElementType scale = node.TypeOf(In(1));
+  return IsAnyOf(scale, {kF16, kF32}) && node.TypeOf(other) == (scale == kF16 ? kF32 : kF16);
+}
+bool ScalesOtherOperand(const QuirkSite& node) { return MixesFloats(node, In(0)); }
+bool ScalesOtherResult(const QuirkSite& node) { return MixesFloats(node, Out(0)); }
+
+bool InvertsHalfSpectrum(const QuirkSite& node) {
+  return node.Int("inverse") != 0 && node.Int("onesided") != 0;
+}
+
+bool BroadcastsScale(const QuirkSite& node) {
+  const Shape& operand = node.ShapeOf(In(0));
+  const std::int64_t axis = node.Int("axis", -1);
+  const std::int64_t first = axis < 0 ? axis + operand.rank() : axis;
+  if (first < 0 || first >= operand.rank()) return false;
+  const Dim needed =
+      Shape(Dims(operand.dims().begin() + first, operand.dims().end())).ElementCount();
+  const Dim given = node.ShapeOf(In(1)).ElementCount();
+  return needed.constant() && given.constant() && needed != given;
+}
+
+bool Has8Bits(const QuirkSite& node) { return node.Int("bits") == 8; }
+bool Has2Bits(const QuirkSite& node) { return node.Int("bits") == 2; }
+
+bool PacksHeads(const QuirkSite& node) {
+  return node.ShapeOf(In(0)).rank() == 5 || node.ShapeOf(In(1)).rank() == 5;
+}
+
+constexpr std::string_view kUse4Bits = "quantize the weight to 4 bits";
 constexpr std::string_view kDropSaturate = "remove `saturate`";
 constexpr std::string_view kScatterSingles = "Cast the data and the updates to f32";
 
@@ -132,26 +204,30 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      "with `saturate=0` to a type other than f8",
      kDropSaturate,
      {17}},
-    {" GridSample ", kLoad, HasModeOfOtherOpset, "with a `mode` of another opset",
-     "write `bilinear` or `bicubic` before opset 20, and `linear` or `cubic` from then on"},
+    {" GridSample ", kRun, SamplesOtherRank, "at this rank and `mode`",
+     "Reshape to 4 dims, or to 5 in linear or nearest mode"},
+    {" GridSample ", kLoad, IsOnVolume, "on a volume", "export at opset 20", {}, {16}},
     {" Resize ", kLoad, CropsByOtherFloat, "with a `roi` that is not f32", "make `roi` f32"},
     {" Resize ", kRun, IsCubicOnIntegers, "in cubic mode on integers", "Cast the image to f32"},
-    {" Resize ", kRun, InterpolatesBatch, "that interpolates the first of 4 or more axes",
-     "Transpose that axis to the end, or use nearest mode"},
+    {" Resize ", kRun, InterpolatesOtherAxes, "that interpolates these axes",
+     "Reshape or Transpose to [N, C, H, W] and resize H and W alone, or use nearest mode"},
+    {" Resize ",
+     kRun,
+     IsCubicChannelsLast,
+     "in cubic mode with the channels last",
+     "Transpose to [N, C, H, W] and back",
+     {},
+     {21}},
     {" Resize ", kLoad, SmoothsNearest, "with `antialias` in nearest mode", "remove `antialias`"},
-    {" Div Mod ", kRun, DividesByZero, "of integers by a constant 0", "change the divisor"},
-    {" Mod ", kRun, IsIntegerModOfFloats, "of floats with `fmod=0`",
-     "set `fmod=1`, whose result has the sign of the dividend"},
-    {" Conv ConvInteger ", kRun, DilatesWithSamePadding, "with a dilation and `auto_pad` SAME",
-     "write the padding out in `pads`"},
+    {" Div Mod ", kLoad, DividesByZero, "of integers by a constant 0", "change the divisor", {25}},
+    {" Conv ConvInteger QLinearConv com.microsoft.FusedConv ", kRun, DilatesWithSamePadding,
+     "with a dilation and `auto_pad` SAME", "write the padding out in `pads`"},
     {" ConvInteger ", kRun, HasZeroPointPerChannel, "with a zero point for each channel",
      "quantize the weight with one zero point"},
     {" MatMulInteger ", kRun, HasZeroPointPerRow, "with a zero point for each row",
      "quantize the first operand with one zero point"},
-    {" AveragePool MaxPool MaxUnpool ", kRun, PoolsOverFourAxes, "over more than 3 axes",
-     "merge axes with a Reshape, or pool in two steps"},
-    {" AveragePool MaxPool ", kLoad, PadsPastKernel, "with `pads` as large as its kernel",
-     "pad with a Pad node"},
+    {" AveragePool GlobalAveragePool GlobalLpPool GlobalMaxPool LpPool MaxPool MaxUnpool ", kRun,
+     PoolsOverFourAxes, "over more than 3 axes", "merge axes with a Reshape, or pool in two steps"},
     {" Split ",
      kRun,
      LeavesLastPartEmpty,
@@ -171,6 +247,55 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      kScatterSingles,
      {},
      {17}},
+    {" ScatterElements ScatterND ", kRun, TakesExtremeOfBools, "with `min` or `max` on bool",
+     "use `mul` for `min`, and `add` for `max`"},
+    {" ReduceMax ReduceMin ", kRun, ReducesNoBools, "of no elements of bool",
+     "Cast its operand to f32"},
+    {" Gelu ", kLoad, IsExactOnDoubles, "on f64 without `approximate`",
+     "Cast its operand to f32, or set `approximate` to `tanh`"},
+    {" Clip ", kLoad, BoundsOneSideOf16Bits, "on i16, u16 or bf16",
+     "Cast its operands to i32 or f32"},
+    {" DFT ",
+     kLoad,
+     InvertsHalfSpectrum,
+     "with both `inverse` and `onesided`",
+     "give it the whole spectrum",
+     {},
+     {24}},
+    {" LayerNormalization ",
+     kRun,
+     BroadcastsScale,
+     "with a scale that broadcasts",
+     "apply the scale with a Mul",
+     {},
+     {20}},
+    {" DequantizeLinear ",
+     kRun,
+     ShiftsInt32,
+     "of i32 with a zero point other than 0",
+     "subtract the zero point with a Sub",
+     {},
+     {23}},
+    {" DequantizeLinear ",
+     kRun,
+     ScalesOtherResult,
+     "with a result of another type than its scale",
+     "Cast the scale to the type of the result",
+     {},
+     {30}},
+    {" QuantizeLinear ",
+     kRun,
+     ScalesOtherOperand,
+     "with an operand of another type than its scale",
+     "Cast the scale to the type of the operand",
+     {},
+     {31}},
+    {" QLinearMatMul ", kRun, HasScalePerRow,
+     "with several scales for its first operand or its result", "quantize each with one scale"},
+    {" com.microsoft.MatMulNBits ", kRun, Has8Bits, "with `bits=8`", kUse4Bits, {}, {21}},
+    {" com.microsoft.MatMulNBits ", kRun, Has2Bits, "with `bits=2`", kUse4Bits, {}, {23}},
+    {" com.microsoft.MultiHeadAttention ", kRun, PacksHeads, "with packed QKV or KV",
+     "give it the query, key and value apart"},
     {" Clip ", kOptimiser, FollowsReluOnOtherTypes, "after a Relu, on f64, i32 or i8",
      "remove the Relu, and raise the Clip's lower bound to 0"},
     {" QuantizeLinear ", kOptimiser, QuantizesConvPerChannel,

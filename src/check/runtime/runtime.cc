@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "base/text.h"
 #include "check/runtime/refusal.h"
 #include "check/runtime/versions.h"
@@ -17,8 +19,16 @@ namespace {
 
 using Imports = std::span<const OpsetImport>;
 
-Imports ImportsOf(const Model& model) {
-  return model.main ? Imports(model.bodies[model.main].imports) : Imports();
+// Those of functions count too, whether or not anything calls them.
+std::vector<OpsetImport> ImportsOf(const Model& model) {
+  std::vector<OpsetImport> imports;
+  absl::flat_hash_set<std::pair<std::string_view, int>> seen;
+  for (const Body& body : model.bodies) {
+    for (const OpsetImport import : body.imports) {
+      if (seen.emplace(import.domain, import.version).second) imports.push_back(import);
+    }
+  }
+  return imports;
 }
 
 void FindVersionRefusals(const Model& model, Imports imports, const VersionLimits& limits,
@@ -61,9 +71,10 @@ void CheckRuntime(const Compilation& compilation, const Target& target, const st
     findings.ReportOnce(refusal.check, fmt::format("{}/{}", label, refusal.reason),
                         [&] { return DiagnosticOf(compilation, refusal); });
   };
-  FindVersionRefusals(model, ImportsOf(model), LimitsOf(target, label), report);
+  const std::vector<OpsetImport> imports = ImportsOf(model);
+  FindVersionRefusals(model, imports, LimitsOf(target, label), report);
   if (const std::optional<Release> release = ParseRuntime(target.runtime)) {
-    FindRefusals({compilation, nodes}, ImportsOf(model), *release, report);
+    FindRefusals({compilation, nodes}, imports, *release, report);
   }
 }
 
@@ -71,6 +82,7 @@ ReleaseRange ReleasesThatRun(const Compilation& compilation) {
   const Model& model = compilation.model;
   if (!model.main) return {};
   const RuntimeSubject subject(compilation, model.GraphOf(model.main).nodes);
+  const std::vector<OpsetImport> imports = ImportsOf(model);
   ReleaseRange range;
   const auto add_limit = [&](const std::string& reason) {
     if (!reason.empty() && std::ranges::count(range.limits, reason) == 0) {
@@ -79,7 +91,7 @@ ReleaseRange ReleasesThatRun(const Compilation& compilation) {
   };
   std::string previous;
   for (Release release = OldestRelease(); release <= NewestRelease(); ++release.minor) {
-    std::string obstacle = ObstacleIn(subject, ImportsOf(model), release);
+    std::string obstacle = ObstacleIn(subject, imports, release);
     if (obstacle.empty()) {
       range.releases.push_back(release);
       add_limit(previous);
@@ -115,11 +127,16 @@ void LintUnusedImports(const Compilation& compilation, Findings& findings) {
   for (const OpsetImport import : ImportsOf(model)) {
     (IsUnused(model, import) ? unused : used).push_back(import);
   }
-  if (used.empty()) return;  // A model must import something.
+  // A model must import something, and one with errors loads nowhere.
+  if (used.empty() || unused.empty() ||
+      std::ranges::any_of(compilation.solution.values, &SolvedValue::poisoned)) {
+    return;
+  }
   std::optional<RuntimeSubject> subject;
   for (const OpsetImport import : unused) {
     for (Release release = OldestRelease(); release <= NewestRelease(); ++release.minor) {
-      if (import.version <= NewestOpset(release, import.domain).value_or(import.version)) continue;
+      const int newest = NewestOpset(release, import.domain).value_or(import.version);
+      if (import.version <= newest) continue;
       if (!subject) subject.emplace(compilation, model.GraphOf(model.main).nodes);
       if (!ObstacleIn(*subject, used, release).empty()) continue;
       findings.Report(
@@ -128,7 +145,7 @@ void LintUnusedImports(const Compilation& compilation, Findings& findings) {
                                   "the model",
                                   NameImport(import), RuntimeName(release)),
            .place = {.file = model.file},
-           .help = "remove it from `opset_import`"});
+           .help = fmt::format("in `opset_import`, lower it to {} or drop it", newest)});
       break;
     }
   }

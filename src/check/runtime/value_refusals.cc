@@ -42,6 +42,16 @@ std::optional<TargetRefusal> StorageFault(const Tensor& tensor, Release release)
   return TargetRefusal{"an empty `raw_data` beside typed data", "clear the field `raw_data`"};
 }
 
+// A release makes a weight of each Constant.
+TensorId TensorOf(const Model& model, ValueId value) {
+  const NodeId producer = model.values[value].producer;
+  if (!producer || !model.OpOf(producer).Is(OpProperty::kConstant)) {
+    return model.values[value].tensor;
+  }
+  const Attribute* attribute = FindAttribute(model.nodes[producer].attributes, "value");
+  return attribute != nullptr ? attribute->tensor : TensorId();
+}
+
 void FindRepeatedFunctions(const Model& model, Release release, RefusalSink refuse) {
   if (release < kFirstToRefuseRepeatedFunctions) return;
   absl::flat_hash_set<std::tuple<std::string_view, std::string_view, std::string_view>> seen;
@@ -74,14 +84,15 @@ void FindValueRefusals(const RuntimeSubject& subject, Release release, RefusalSi
     if (type->element != ElementType::kC64 && type->element != ElementType::kC128) continue;
     refuse_value(input, {"complex elements", "pass the real and imaginary parts as floats"});
   }
-  for (const Graph& graph : model.graphs) {
-    if (graph.body != model.main) continue;
-    for (const ValueId weight : graph.weights) {
-      const TensorId tensor = model.values[weight].tensor;
-      const auto fault = tensor ? StorageFault(model.tensors[tensor], release) : std::nullopt;
-      // It drops a weight that nothing reads, without a look at its data.
-      if (fault && subject.optimiser.IsRead(weight)) refuse_value(weight, *fault);
-    }
+  const auto is_at_fault = [&](const Tensor& tensor) {
+    return StorageFault(tensor, release).has_value();
+  };
+  if (std::ranges::none_of(model.tensors, is_at_fault)) return;
+  for (const ValueId value : model.bodies[model.main].values) {
+    const TensorId tensor = TensorOf(model, value);
+    const auto fault = tensor ? StorageFault(model.tensors[tensor], release) : std::nullopt;
+    // It drops a weight that nothing reads, without a look at its data.
+    if (fault && subject.optimiser.IsRead(value)) refuse_value(value, *fault);
   }
 }
 

@@ -78,15 +78,16 @@ void Col2Im(RuleContext& context) {
 
 void GridSample(RuleContext& context) {
   Choice(context, "padding_mode", {"zeros", "border", "reflection"});
-  // Before opset 20 it samples only images of two spatial axes.
-  const bool any_rank = context.op().domain.empty() && context.opset() >= 20;
+  const bool is_standard = context.op().domain.empty();
+  const bool any_rank = is_standard && context.opset() >= 20;
   if (any_rank) {
     Choice(context, "mode", {"linear", "nearest", "cubic"});
   } else {
     Choice(context, "mode", {"bilinear", "nearest", "bicubic"});
   }
-  const int rank =
-      any_rank ? std::max(context.InputShape(0).rank(), context.InputShape(1).rank()) : 4;
+  // Before opset 20 it is defined for images alone, but ONNX Runtime samples volumes too.
+  const int given = std::max(context.InputShape(0).rank(), context.InputShape(1).rank());
+  const int rank = any_rank || (is_standard && (given == 0 || given == 5)) ? given : 4;
   RequireRankBetween(context, 0, 3);
   RequireRankBetween(context, 1, 3);
   if (rank == 0) return;

@@ -1,20 +1,8 @@
-"""Models at the edges of what releases of ONNX Runtime take, and their harmless neighbours."""
+"""Models that ONNX Runtime refuses although it has their kernels, and harmless neighbours."""
 
 import numpy as np
 import onnx
-import onnx.parser
-from onnx import numpy_helper
-
-
-def model(text, opset=17, ir=8, imports="", **weights):
-    header = f'<ir_version: {ir}, opset_import: ["": {opset}{imports}]> g '
-    parsed = onnx.parser.parse_model(header + text)
-    parsed.graph.initializer.extend(numpy_helper.from_array(a, n) for n, a in weights.items())
-    return parsed
-
-
-def contrib(text, **weights):
-    return model(text, imports=', "com.microsoft": 1', **weights)
+from loading_models import contrib, model, with_function
 
 
 def recurrent(op, gates, element="float", attributes=""):
@@ -50,20 +38,6 @@ def quantized_conv(channels):
     unit = {"s": np.array(1, np.float32), "z": np.array(0, np.uint8)}
     result = {"ys": np.ones(channels, np.float32), "yz": np.zeros(channels, np.uint8)}
     return model(text, w=np.ones((2, 1, 1, 1), np.uint8), **unit, **result)
-
-
-def branch(condition, node, inputs="bool[2] b"):
-    return model(f"""({inputs}, bool c) => (y) {{ no = Constant<value=bool {{0}}>()
-      y = If({condition}) <then_branch = t () => (bool[2] p) {{ p = {node} }},
-                           else_branch = e () => (bool[2] q) {{ q = Not(b) }}> }}""")
-
-
-def with_function(calls):
-    return model(
-        f"""(float[2] x, int16[2] i, bool[2] b) => (y, z) {{ {calls} }}
-        <domain: "local", opset_import: ["": 17]> pick (c, v) => (r) {{ r = Where(c, v, v) }}""",
-        imports=', "local": 1',
-    )
 
 
 def external(**entries):
@@ -107,22 +81,58 @@ def scatter(op, index_shape, reduction="add", code=10):
     return model(text, 18)
 
 
-def expand_bf16(size):
-    nodes = "h = Cast<to=16>(x) e = Expand(h, s) y = Cast<to=1>(e)"
-    return model(f"(float[{size}] x) => (y) {{ {nodes} }}", s=np.array([2]))
-
-
 def unpool(shape, kernel):
     ports = f"float[{shape}] x, int64[{shape}] i"
     return model(f"({ports}) => (y) {{ y = MaxUnpool<kernel_shape=[{kernel}]>(x, i) }}")
 
 
-RELU = "(float[2] x) => (y) { y = Relu(x) }"
+def single(ports, node, opset=17, **weights):
+    return model(f"({ports}) => (y) {{ y = {node} }}", opset, **weights)
+
+
+def scaled(shape, mode, *scales):
+    node = f'Resize<mode="{mode}">(x, "", s)'
+    return single(f"float[{shape}] x", node, 18, s=np.array(scales, np.float32))
+
+
+def sampled(shapes, mode, opset):
+    ports = f"float[{shapes[0]}] x, float[{shapes[1]}] grid"
+    return single(ports, f'GridSample<mode="{mode}">(x, grid)', opset)
+
+
+def linear_op(op, shapes, operand=(), result=()):
+    weights = {"w": np.ones(shapes[1], np.uint8)}
+    for name, shape in {"x": operand, "w": (), "y": result}.items():
+        weights[f"{name}s"] = np.ones(shape, np.float32)
+        weights[f"{name}z"] = np.zeros(shape, np.uint8)
+    return single(f"uint8[{shapes[0]}] x", f"{op}(x, xs, xz, w, ws, wz, ys, yz)", **weights)
+
+
+def packed_matmul(bits):
+    attributes = f"K=64, N=4, bits={bits}, block_size=32, accuracy_level=4"
+    text = f"(float[2,64] x) => (y) {{ y = com.microsoft.MatMulNBits<{attributes}>(x, b, s) }}"
+    return contrib(text, b=np.zeros((4, 2, 4 * bits), np.uint8), s=np.ones(8, np.float32))
+
+
+def heads(ports, operands):
+    node = f"com.microsoft.MultiHeadAttention<num_heads=2>({operands})"
+    return contrib(f"({ports}) => (y) {{ y = {node} }}")
+
+
+def as_constant(made):
+    weight = made.graph.initializer.pop()
+    made.graph.node.insert(0, onnx.helper.make_node("Constant", [], ["w"], value=weight))
+    return made
+
+
 SAME = 'auto_pad="SAME_UPPER"'
 CROP = 'coordinate_transformation_mode="tf_crop_and_resize"'
 CONV = ("1,1,4,4", "2,1,2,2")
 
-# Each is refused by a row of the table of refusals, or is a near miss.
+VOLUME = ("1,1,2,2,2", "1,2,2,2,3")
+SIX_AXES = "float[1,1,2,2,2,2] x"
+ONE = np.array(1, np.float32)
+
 QUIRKS = {
     "rnn-batch-first": recurrent("RNN", 1, attributes=", layout=1"),
     "gru-batch-first": recurrent("GRU", 3, attributes=", layout=1"),
@@ -211,43 +221,72 @@ QUIRKS = {
     "external-empty-length": external(length=""),
     "repeated-function": repeated_function(),
     "empty-raw-data": empty_raw_data(),
-}
-
-# Each takes another way to a kernel, or to none.
-LOADING = {
-    "ir-10": model(RELU, ir=10),
-    "opset-22": model(RELU, 22),
-    "opset-27": model(RELU, 27),
-    "unused-import": model(RELU, imports=', "ai.onnx.ml": 5'),
-    "unknown-import": model(RELU, imports=', "acme": 7'),
-    "no-kernel": model("(bool[2] b) => (y) { y = Where(b, b, b) }"),
-    "no-kernel-so-early": model("(float[2] x) => (y) { y = Add(x, x) }", 6),
-    "later-kernel": model("(uint8[1,1,2,2] x, int8[1,1,1,1] w) => (y) { y = ConvInteger(x, w) }"),
-    "one-row-for-all": model("(int64[2] i, int32 d, float16[2] v) => (y) { y = OneHot(i, d, v) }"),
-    "f16-as-f32": model("(float16[2] x) => (y) { y = Sin(x) }"),
-    "f16-result-alone": model("() => (y) { y = RandomNormal<shape=[2], dtype=10>() }"),
-    "by-function": model("(float[2] x) => (y) { y = Mish(x) }", 18),
-    "by-function-f64": model("(double[2] x) => (y) { y = HardSwish(x) }"),
-    "void-function": model("(double[2] x) => (y) { y = Elu(x) }", 19),
-    "sound-function": model("(double[2] x) => (y) { y = Elu(x) }", 18),
-    "deprecated": model("(float[2] x, int64[2] i) => (y) { y = Scatter(x, i, x) }"),
-    "early-layer-norm": model("(float[2] x) => (y) { y = LayerNormalization(x, x) }", 13),
-    "unknown-op": model("(float[2] x) => (float[2] y) { y = acme.Op(x) }", imports=', "acme": 1'),
-    "contrib-function": contrib("(double[2] x) => (y) { y = com.microsoft.FastGelu(x) }"),
-    "contrib-for-gpus": contrib(
-        "(float[1,2,4] x, float[4] b) => (y) { y = com.microsoft.BiasAdd(x, b, x) }"
+    "external-constant": as_constant(external()),
+    "external-constant-unknown-key": as_constant(external(colour="red")),
+    "grid-sample-line": sampled(("1,1,2", "1,2,1"), "linear", 20),
+    "grid-sample-volume": sampled(VOLUME, "linear", 20),
+    "grid-sample-volume-cubic": sampled(VOLUME, "cubic", 20),
+    "grid-sample-volume-16": sampled(VOLUME, "bilinear", 16),
+    "resize-1d": scaled("4", "linear", 2),
+    "resize-2d-cubic": scaled("2,2", "cubic", 2, 2),
+    "resize-3d": scaled("2,2,2", "linear", 2, 2, 2),
+    "resize-3d-cubic": scaled("1,2,4", "cubic", 1, 1, 2),
+    "resize-channels-too": scaled("N,C,H,W", "linear", 1, 2, 2, 2),
+    "resize-channels-last": scaled("N,H,W,2", "linear", 1, 2, 2, 1),
+    "resize-channels-last-cubic": scaled("1,2,2,2", "cubic", 1, 2, 2, 1),
+    "resize-5d": scaled("1,1,2,2,2", "linear", 1, 1, 2, 2, 2),
+    "resize-5d-channels": scaled("1,2,2,2,2", "linear", 1, 2, 2, 2, 2),
+    "resize-5d-cubic": scaled("1,1,2,2,2", "cubic", 1, 1, 2, 2, 2),
+    "resize-6d": scaled("1,1,2,2,2,2", "linear", 1, 1, 2, 2, 2, 2),
+    "div-nothing-by-zero": single("int32[0] x", "Div(x, d)", d=np.array(0, np.int32)),
+    "mod-nothing-by-zero": single("int32[0] x", "Mod(x, d)", d=np.array(0, np.int32)),
+    "fused-conv-dilated-same": contrib(f"""(float[1,1,8,8] x, float[2,1,3,3] w) => (y) {{
+  y = com.microsoft.FusedConv<{SAME}, dilations=[2,2], activation="Relu">(x, w) }}"""),
+    "linear-conv-dilated-same": linear_op(
+        f"QLinearConv<{SAME}, dilations=[2,2]>", ("1,1,8,8", (2, 1, 3, 3))
     ),
-    "dead-node": model("(bool[2] b) => (y) { w = Where(b, b, b) y = Not(b) }"),
-    "run-time-branch": branch("c", "Where(b, b, b)"),
-    "constant-branch": branch("no", "Where(b, b, b)"),
-    "only-measured": model("(bool[2] b) => (y) { w = Where(b, b, b) y = Shape(w) }"),
-    "measured-at-run-time": model("(bool[N] b) => (y) { w = Where(b, b, b) y = Shape(w) }"),
-    "idle-dropout": model(
-        "(float[2] x) => (y) { h = Cast<to=16>(x) d = Dropout(h) y = Cast<to=1>(d) }"
+    "linear-matmul": linear_op("QLinearMatMul", ("2,2", (2, 2))),
+    "linear-matmul-per-row": linear_op("QLinearMatMul", ("2,2", (2, 2)), operand=2),
+    "linear-matmul-per-result": linear_op("QLinearMatMul", ("2,2", (2, 2)), result=2),
+    "lp-pool-4d": single(SIX_AXES, "LpPool<kernel_shape=[2,2,2,2]>(x)"),
+    "global-average-pool-4d": single(SIX_AXES, "GlobalAveragePool(x)"),
+    "global-lp-pool-4d": single(SIX_AXES, "GlobalLpPool(x)"),
+    "global-max-pool-4d": single(SIX_AXES, "GlobalMaxPool(x)"),
+    "average-pool-pads-past-kernel": single(
+        "float[1,1,4] x", "AveragePool<kernel_shape=[2], pads=[2,0]>(x)"
     ),
-    "idle-expand": expand_bf16(2),
-    "busy-expand": expand_bf16(1),
-    "function-at-two-types": with_function("y = local.pick(b, x) z = local.pick(b, i)"),
-    "function-at-one-type": with_function("y = local.pick(b, x) z = Identity(i)"),
-    "uncalled-function": with_function("y = Relu(x) z = Identity(i)"),
+    "scatter-bool-max": scatter("ScatterElements", "1", "max", 9),
+    "scatter-nd-bool-min": scatter("ScatterND", "1,1", "min", 9),
+    "scatter-nd-bool-add": scatter("ScatterND", "1,1", "add", 9),
+    "max-of-no-bools": single("bool[2,0] x", "ReduceMax(x, a)", 20, a=np.array([1])),
+    "min-of-no-bools": single("bool[2,0] x", "ReduceMin(x, a)", 20, a=np.array([1])),
+    "no-max-of-bools": single("bool[2,0] x", "ReduceMax(x, a)", 20, a=np.array([0])),
+    "gelu-f64": single("double[2] x", "Gelu(x)", 20),
+    "gelu-f64-tanh": single("double[2] x", 'Gelu<approximate="tanh">(x)', 20),
+    "clip-i16-below": single("int16[2] x, int16 b", "Clip(x, b)"),
+    "clip-u16-above": single("uint16[2] x, uint16 b", 'Clip(x, "", b)'),
+    "clip-i16-unbounded": single("int16[2] x", "Clip(x)"),
+    "inverse-half-dft": single("float[1,5,2] x", "DFT<inverse=1, onesided=1, axis=1>(x)"),
+    "layer-norm-by-row": single("float[2,3,4] x, float[2,1,4] s", "LayerNormalization(x, s)"),
+    "layer-norm-of-two-axes": single(
+        "float[2,3,4] x, float[3,4] s", "LayerNormalization<axis=1>(x, s)"
+    ),
+    "dequantize-i32-shifted": single(
+        "int32[2] x", "DequantizeLinear(x, s, z)", s=ONE, z=np.array(1, np.int32)
+    ),
+    "dequantize-i32": single(
+        "int32[2] x", "DequantizeLinear(x, s, z)", s=ONE, z=np.array(0, np.int32)
+    ),
+    "dequantize-to-f16": single("uint8[2] x", "DequantizeLinear<output_dtype=10>(x, s)", 23, s=ONE),
+    "dequantize-to-f32": single(
+        "uint8[2] x, float16 s", "DequantizeLinear<output_dtype=1>(x, s)", 23
+    ),
+    "quantize-f16-by-f32": single("float16[2] x", "QuantizeLinear(x, s)", 23, s=ONE),
+    "quantize-f32-by-f16": single("float[2] x, float16 s", "QuantizeLinear(x, s)", 23),
+    "matmul-2-bits": packed_matmul(2),
+    "matmul-4-bits": packed_matmul(4),
+    "matmul-8-bits": packed_matmul(8),
+    "packed-qkv": heads("float[1,2,2,3,4] x", "x"),
+    "packed-kv": heads("float[1,2,8] x, float[1,2,2,2,4] k", "x, k"),
+    "unpacked-heads": heads("float[1,2,8] x", "x, x, x"),
 }

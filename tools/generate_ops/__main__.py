@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import onnx
 
@@ -12,8 +11,7 @@ from tools.packaging.environment import pins
 
 from . import sources, tables, wheels
 
-ROOT = Path(__file__).resolve().parents[2]
-GENERATED = ROOT / "src/ops/generated"
+GENERATED = wheels.ROOT / "src/ops/generated"
 
 
 def changed_ops(old: str, new: str) -> list[str]:
@@ -28,7 +26,9 @@ def changed_ops(old: str, new: str) -> list[str]:
 
 
 def main() -> str | None:
-    parser = argparse.ArgumentParser(description="Writes the op catalogue in src/ops/generated.")
+    parser = argparse.ArgumentParser(
+        prog="./dev ops", description="Writes the op catalogue in src/ops/generated."
+    )
     parser.add_argument("--check", action="store_true", help="fail if it is stale; write nothing")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="releases to ask at once")
     arguments = parser.parse_args()
@@ -45,7 +45,7 @@ def main() -> str | None:
     stored = {path.name: path.read_text() for path in GENERATED.iterdir()}
     stale = [name for name, text in fresh.items() if stored.get(name) != text]
     if arguments.check:
-        return f"stale: {', '.join(stale)}; run python -m tools.generate_ops" if stale else None
+        return f"stale: {', '.join(stale)}; run ./dev ops" if stale else None
     for name in stale:
         (GENERATED / name).write_text(fresh[name])
     if changed := changed_ops(stored.get("schemas.inc", ""), fresh["schemas.inc"]):

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import onnxruntime
@@ -54,26 +55,26 @@ def refusal(model: str) -> str:
     return ""
 
 
-def refusals(models: list[str]) -> list[str]:
-    """A child does the loading, since some ops crash on a node whose operands have no shapes."""
-    found: list[str] = []
+def map_past_crashes(ask: Callable[[str], Any], models: list[str], crashed: Any) -> list[Any]:
+    """A child does the work, since some ops crash on a node whose operands have no shapes."""
+    found: list[Any] = []
     while len(found) < len(models):
         reader, writer = os.pipe()
         if os.fork() == 0:
             for model in models[len(found) :]:
-                os.write(writer, json.dumps(refusal(model)).encode() + b"\n")
+                os.write(writer, json.dumps(ask(model)).encode() + b"\n")
             os._exit(0)
         os.close(writer)
         with os.fdopen(reader) as pipe:
             found += map(json.loads, pipe)
         if os.wait()[1] != 0:
-            found.append("crashed")
+            found.append(crashed)
     return found
 
 
 def answer(question: Any) -> Any:
     if question != "tables":
-        return refusals(question)
+        return map_past_crashes(refusal, question, "crashed")
     kernels = [k for k in state.get_all_opkernel_def() if k.provider == "CPUExecutionProvider"]
     return {
         "schemas": [schema(each) for each in state.get_all_operator_schema()],

@@ -81,7 +81,7 @@ def onnx_source() -> Source:
 
 def refusals(release: Release, models: Sequence[onnx.ModelProto]) -> list[str]:
     encoded = [base64.b64encode(each.SerializeToString()).decode() for each in models]
-    return list(release.ask(IN_RUNTIME, encoded))
+    return list(release.ask_once(IN_RUNTIME, encoded))
 
 
 def empty_model(ir_version: int, imports: dict[str, int]) -> onnx.ModelProto:
@@ -139,7 +139,7 @@ def probe_functions(release: Release, source: Source) -> None:
 
 
 def runtime_source(release: Release, standard: Source) -> Source:
-    tables = release.ask(IN_RUNTIME, "tables")
+    tables = release.ask_once(IN_RUNTIME, "tables")
     schemas = [each for each in tables["schemas"] if each["domain"] not in INTERNAL_DOMAINS]
     kernels = [each for each in tables["kernels"] if each["domain"] not in INTERNAL_DOMAINS]
     of_onnx = {key_of(each): each for each in standard.schemas}

@@ -16,8 +16,10 @@ void ClassificationLoss(RuleContext& context) {
   const Shape& scores = context.InputShape(0);
   Shape samples;
   if (scores.ranked()) {
-    Dims dims = scores.dims();
-    dims.erase(dims.begin() + 1);
+    Dims dims;
+    for (std::size_t axis = 0; axis < scores.dims().size(); ++axis) {
+      if (axis != 1) dims.push_back(scores.dims()[axis]);
+    }
     samples = dims;
   }
   samples = ExpectShape(context, 1, samples, "the target");

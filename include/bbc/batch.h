@@ -8,8 +8,10 @@
 #include <span>
 #include <vector>
 
+#include "bbc/baseline.h"
 #include "bbc/compiler.h"
 #include "bbc/export.h"
+#include "bbc/outcome.h"
 
 // Models as they lie in a repository, each with the bindings that its bbc.json gives it.
 namespace bbc {
@@ -44,8 +46,10 @@ class BBC_API Batch {
   // The result of the next of models(), or nothing after the last. A few more are under way
   // meanwhile; `observers_of` is asked, on this thread, who watches each.
   std::optional<Result> Next(const std::function<Observers(std::size_t)>& observers_of = nullptr);
-  // How many of the first diagnostics in a model's result are among diagnostics() already.
-  std::size_t SharedDiagnostics(std::size_t model) const;
+  // What `bbc check` says of the result of models()[model]. It leaves out what diagnostics() has
+  // already, and what the baseline knows.
+  Outcome OutcomeOf(std::size_t model, const Result& result, bool deny_warnings = false,
+                    Baseline* baseline = nullptr) const;
 
  private:
   std::shared_ptr<core::BatchState> state_;

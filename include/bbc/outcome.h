@@ -31,11 +31,18 @@ struct Outcome {
   std::optional<Simplification> simplification;
 };
 
+// What `--deny-warnings` makes of StatusOf.
+BBC_API Status StatusOf(std::span<const Diagnostic> diagnostics, bool deny_warnings);
+
 // Without the signature, and without the notes on the artifact. Empty if memory runs out.
-BBC_API Outcome OutcomeOf(const Result& result, const std::string& model);
+BBC_API Outcome OutcomeOf(const Result& result, const std::string& model,
+                          bool deny_warnings = false);
 
 // "ok: model.onnx" and its conditions, or "failed: model.onnx (1 error)".
 BBC_API std::string RenderSummary(const Outcome& outcome);
+// "checked 3 models: 1 failed", or nothing for a single model.
+BBC_API std::string RenderTally(std::span<const Diagnostic> general,
+                                std::span<const Outcome> outcomes);
 // A whole run: the findings about no model in particular, then each model's. JSON lists the models
 // too, and text has their summaries.
 BBC_API std::string Render(std::span<const Diagnostic> general, std::span<const Outcome> outcomes,

@@ -98,6 +98,18 @@ std::string OutcomeAsText(const Outcome& outcome) {
   return text;
 }
 
+std::string TallyAsText(std::span<const Outcome> outcomes) {
+  if (outcomes.empty()) return "checked no model: bbc.json excludes all\n";
+  if (outcomes.size() == 1) return "";
+  const auto failed = std::ranges::count(outcomes, "failed", VerdictOf);
+  const auto known = std::ranges::count(outcomes, "known", VerdictOf);
+  std::vector<std::string> parts;
+  if (failed > 0) parts.push_back(fmt::format("{} failed", failed));
+  if (known > 0) parts.push_back(fmt::format("{} with known errors", known));
+  if (parts.empty()) parts.emplace_back("all ok");
+  return fmt::format("checked {} models: {}\n", outcomes.size(), fmt::join(parts, ", "));
+}
+
 std::string OutcomesAsJson(std::span<const Diagnostic> diagnostics,
                            std::span<const Outcome> outcomes) {
   Json json;

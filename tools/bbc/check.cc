@@ -13,7 +13,6 @@
 #include "bbc/outcome.h"
 #include "commands.h"
 #include "console.h"
-#include "fmt/format.h"
 #include "model_input.h"
 #include "output_files.h"
 #include "reporter.h"
@@ -23,18 +22,15 @@
 namespace bbc::cli {
 namespace {
 
-Status Judge(const Arguments& arguments, std::span<const Diagnostic> diagnostics) {
-  const bool denied = arguments.deny_warnings && !diagnostics.empty();
-  return std::max(StatusOf(diagnostics), denied ? Status::kErrors : Status::kOk);
-}
-
-Outcome JudgedOutcome(const Arguments& arguments, const Result& result, const std::string& model) {
-  Outcome outcome = OutcomeOf(result, model);
-  outcome.status = std::max(outcome.status, Judge(arguments, outcome.diagnostics));
+Outcome WithSignatureIfShown(const Arguments& arguments, const Result& result, Outcome outcome) {
   if (FormatFor(arguments) == Format::kJson && result.value_count() > 0) {
     outcome.signature = result.signature();
   }
   return outcome;
+}
+
+Outcome JudgedOutcome(const Arguments& arguments, const Result& result, const std::string& model) {
+  return WithSignatureIfShown(arguments, result, OutcomeOf(result, model, arguments.deny_warnings));
 }
 
 class CheckRun {
@@ -69,35 +65,22 @@ class CheckRun {
   void CheckFiles(std::span<const std::filesystem::path> paths, KeptResult& kept) {
     Batch batch = Batch::Find(paths, settings_);
     const std::size_t shown = batch.diagnostics().size();
-    reporter_.AddGeneral(batch.diagnostics(), Judge(arguments_, batch.diagnostics()));
+    reporter_.AddGeneral(batch.diagnostics(),
+                         StatusOf(batch.diagnostics(), arguments_.deny_warnings));
     std::vector<std::shared_ptr<Watcher>> watchers(batch.models().size());
     const auto watch = [&](std::size_t index) {
       return Observers{watchers[index] = std::make_shared<Watcher>(arguments_, filter_)};
     };
     for (std::size_t i = 0; std::optional<Result> result = batch.Next(watch); ++i) {
-      reporter_.Add(OutcomeInBatch(batch, i, kept.emplace(*std::move(result))), *watchers[i]);
+      const Result& checked = kept.emplace(*std::move(result));
+      Outcome outcome =
+          batch.OutcomeOf(i, checked, arguments_.deny_warnings, baseline_ ? &*baseline_ : nullptr);
+      reporter_.Add(WithSignatureIfShown(arguments_, checked, std::move(outcome)), *watchers[i]);
       watchers[i].reset();
     }
     const auto later =
         std::span(batch.diagnostics()).subspan(std::min(shown, batch.diagnostics().size()));
     reporter_.AddGeneral(later, StatusOf(batch.diagnostics()));
-  }
-
-  // The findings of a spec show once, and the others at its lines say which model they mean.
-  Outcome OutcomeInBatch(const Batch& batch, std::size_t index, const Result& result) {
-    Outcome outcome = JudgedOutcome(arguments_, result, batch.models()[index]);
-    std::vector<Diagnostic>& diagnostics = outcome.diagnostics;
-    const auto shared =
-        std::span(diagnostics).first(std::min(batch.SharedDiagnostics(index), diagnostics.size()));
-    const Status of_spec = StatusOf(shared);
-    diagnostics.erase(diagnostics.begin(), diagnostics.begin() + std::ssize(shared));
-    if (baseline_) baseline_->Apply(result, outcome);
-    outcome.status = std::max(of_spec, Judge(arguments_, diagnostics));
-    for (Diagnostic& diagnostic : diagnostics) {
-      if (diagnostic.place.file == outcome.model || batch.models().size() == 1) continue;
-      diagnostic.notes.push_back(fmt::format("found while checking {}", outcome.model));
-    }
-    return outcome;
   }
 
   const Arguments& arguments_;
@@ -121,7 +104,7 @@ Status CompileModel(const Arguments& arguments, KeptResult& kept) {
   Reporter reporter(arguments);
   const auto watcher = std::make_shared<Watcher>(arguments, filter);
   Result& result = kept.emplace(CompileNamed(model, settings, {watcher}));
-  const bool written = Judge(arguments, result.diagnostics()) == Status::kOk &&
+  const bool written = StatusOf(result.diagnostics(), arguments.deny_warnings) == Status::kOk &&
                        result.WriteArtifact(artifact, ProgressBar(), WriteOptionsFor(arguments));
   Outcome outcome = JudgedOutcome(arguments, result, ShownName(model));
   if (written) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -29,13 +28,9 @@ class Reporter {
  private:
   Format format_;
   std::optional<RemarksFile> remarks_file_;
-  // For the document.
-  std::vector<Diagnostic> held_;
+  std::vector<Diagnostic> general_;
   std::vector<Outcome> outcomes_;
   Status status_ = Status::kOk;
-  std::size_t models_ = 0;
-  std::size_t failed_ = 0;
-  std::size_t known_ = 0;
 };
 
 }  // namespace bbc::cli

@@ -145,8 +145,26 @@ std::optional<Result> Batch::Next(const std::function<Observers(std::size_t)>& o
   return result;
 }
 
-std::size_t Batch::SharedDiagnostics(std::size_t model) const {
-  return model < models().size() ? state_->compilers[model].diagnostics().size() : 0;
+Outcome Batch::OutcomeOf(std::size_t model, const Result& result, bool deny_warnings,
+                         Baseline* baseline) const {
+  Outcome outcome{.status = Status::kCouldNotRun};
+  if (model >= models().size()) return outcome;
+  state_->log.Run([&](core::Findings&) {
+    outcome = bbc::OutcomeOf(result, models()[model].native());
+    std::vector<Diagnostic>& found = outcome.diagnostics;
+    const auto shared = std::span(found).first(
+        std::min(state_->compilers[model].diagnostics().size(), found.size()));
+    const Status of_spec = StatusOf(shared);
+    found.erase(found.begin(), found.begin() + std::ssize(shared));
+    if (baseline != nullptr) baseline->Apply(result, outcome);
+    outcome.status = std::max(of_spec, StatusOf(found, deny_warnings));
+    // A line of a spec that several models share does not say which one is meant.
+    for (Diagnostic& diagnostic : found) {
+      if (diagnostic.place.file == outcome.model || models().size() == 1) continue;
+      diagnostic.notes.push_back("found while checking " + outcome.model);
+    }
+  });
+  return outcome;
 }
 
 }  // namespace bbc

@@ -1,5 +1,7 @@
 #include "bbc/report.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "bbc/diff.h"
 #include "bbc/outcome.h"
@@ -105,7 +107,12 @@ std::string RenderInspection(const Result& result, Format format) {
   });
 }
 
-Outcome OutcomeOf(const Result& result, const std::string& model) {
+Status StatusOf(std::span<const Diagnostic> diagnostics, bool deny_warnings) {
+  const bool denied = deny_warnings && !diagnostics.empty();
+  return std::max(StatusOf(diagnostics), denied ? Status::kErrors : Status::kOk);
+}
+
+Outcome OutcomeOf(const Result& result, const std::string& model, bool deny_warnings) {
   Outcome outcome = EmptyIfItThrows([&] {
     Outcome made{.model = model,
                  .diagnostics = result.diagnostics(),
@@ -118,12 +125,17 @@ Outcome OutcomeOf(const Result& result, const std::string& model) {
     }
     return made;
   });
-  outcome.status = StatusOf(result.diagnostics());
+  outcome.status = StatusOf(result.diagnostics(), deny_warnings);
   return outcome;
 }
 
 std::string RenderSummary(const Outcome& outcome) {
   return EmptyIfItThrows([&] { return core::OutcomeAsText(outcome); });
+}
+
+std::string RenderTally(std::span<const Diagnostic> general, std::span<const Outcome> outcomes) {
+  if (outcomes.empty() && StatusOf(general) != Status::kOk) return "";
+  return EmptyIfItThrows([&] { return core::TallyAsText(outcomes); });
 }
 
 std::string Render(std::span<const Diagnostic> general, std::span<const Outcome> outcomes,

@@ -44,6 +44,10 @@ class BBC_API Compiler {
   // .onnxtxt, to say that the bytes are ONNX text.
   Result CompileBytes(std::string bytes, const std::filesystem::path& name = "model.onnx",
                       const Observers& observers = {}) const;
+  // The same without a copy. The bytes must stay as they are while the result, or anything made
+  // from it, exists.
+  Result CompileView(std::string_view bytes, const std::filesystem::path& name = "model.onnx",
+                     const Observers& observers = {}) const;
   // Takes an onnx::ModelProto. The program's own protobuf serialises it, so that need not be the
   // one that bbc was built with.
   template <typename ModelProto>
@@ -75,6 +79,10 @@ class BBC_API CompilerBuilder {
   // Rewrites a model that has no error into a smaller one with the same results. The Result, the
   // artifact and the checks of the target are then of that one.
   CompilerBuilder& SetSimplify(bool simplify);
+
+  // Reads a model's file into memory in place of mapping it, so that the file may be rewritten
+  // while its result is in use. External weights stay in their files.
+  CompilerBuilder& SetCopyFiles(bool copy);
 
   // If the op has a rule already, `rule` gets only the nodes that it refuses.
   CompilerBuilder& AddRule(std::string_view domain, std::string_view op, Rule rule);

@@ -213,17 +213,32 @@ std::unique_ptr<Model> LoadSource(std::unique_ptr<ModelSource> source, Findings&
   return LoadBinary(std::move(source), findings);
 }
 
-}  // namespace
-
-std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
-                                     Release release, const Dialect& dialect) {
+std::unique_ptr<ModelSource> NewSource(const std::filesystem::path& path, Release release,
+                                       const Dialect& dialect) {
   auto source = std::make_unique<ModelSource>();
+  source->path = path;
   source->release = release;
   source->dialect = dialect;
-  source->path = path;
+  return source;
+}
+
+std::unique_ptr<Model> LoadFile(std::unique_ptr<ModelSource> source, bool copy,
+                                Findings& findings) {
+  const std::filesystem::path path = source->path;
+  FileStatus opened{};
+  bool changed = false;
   try {
     source->mapping = std::make_shared<const MappedFile>(path);
-    source->encoded = source->mapping->bytes();
+    const MappedFile& mapping = *source->mapping;
+    opened = mapping.file().status();
+    source->encoded = mapping.bytes();
+    // A larger file is refused unread.
+    if (copy && source->encoded.size() <= kMaxMessageBytes) {
+      source->buffer = mapping.file().Read(0, source->encoded.size());
+      source->encoded = source->buffer;
+      changed = mapping.file().HasChanged();
+      source->mapping.reset();
+    }
   } catch (const std::system_error& error) {
     RefuseFile(checks::kCannotRead, path,
                {fmt::format("cannot open `{}`: {}", path.string(), ReasonOf(error.code())),
@@ -233,24 +248,33 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
                findings);
     return nullptr;
   }
-  const FileStatus opened = source->mapping->file().status();
-  std::unique_ptr<Model> model = LoadSource(std::move(source), findings);
+  std::unique_ptr<Model> model = changed ? nullptr : LoadSource(std::move(source), findings);
   // If the name has gone to another model meanwhile, so may the names of the weights.
   const bool stands_alone = model && SourceOf(*model).weight_files.empty();
   FileStatus now{};
-  if (!stands_alone && (::stat(path.c_str(), &now) != 0 || !now.IsSameVersion(opened))) {
+  if (changed ||
+      (!stands_alone && (::stat(path.c_str(), &now) != 0 || !now.IsSameVersion(opened)))) {
     ReportChange({path}, findings);
     return nullptr;
   }
   return model;
 }
 
+}  // namespace
+
+std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings& findings,
+                                     Release release, const Dialect& dialect) {
+  return LoadFile(NewSource(path, release, dialect), /*copy=*/false, findings);
+}
+
+std::unique_ptr<Model> LoadModelCopy(const std::filesystem::path& path, Findings& findings,
+                                     Release release, const Dialect& dialect) {
+  return LoadFile(NewSource(path, release, dialect), /*copy=*/true, findings);
+}
+
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
                                       Findings& findings, Release release, const Dialect& dialect) {
-  auto source = std::make_unique<ModelSource>();
-  source->release = release;
-  source->dialect = dialect;
-  source->path = name;
+  std::unique_ptr<ModelSource> source = NewSource(name, release, dialect);
   source->buffer = std::move(bytes);
   source->encoded = source->buffer;
   return LoadSource(std::move(source), findings);
@@ -258,6 +282,13 @@ std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::
 
 std::unique_ptr<Model> LoadEncodedModel(std::unique_ptr<ModelSource> source, Findings& findings) {
   return LoadBinary(std::move(source), findings);
+}
+
+std::unique_ptr<Model> LoadModelView(std::string_view bytes, const std::filesystem::path& name,
+                                     Findings& findings, Release release, const Dialect& dialect) {
+  std::unique_ptr<ModelSource> source = NewSource(name, release, dialect);
+  source->encoded = bytes;
+  return LoadSource(std::move(source), findings);
 }
 
 bool ReportIfChanged(const Model& model, Findings& findings) {

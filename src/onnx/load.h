@@ -21,6 +21,10 @@ std::unique_ptr<Model> LoadModelFile(const std::filesystem::path& path, Findings
                                      Release release = NewestRelease(),
                                      const Dialect& dialect = {});
 
+// The same, but the model does not depend on its file afterwards.
+std::unique_ptr<Model> LoadModelCopy(const std::filesystem::path& path, Findings& findings,
+                                     Release release, const Dialect& dialect);
+
 // `name` stands in for the path: its extension picks the syntax, and external data is looked for
 // beside it.
 std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::path& name,
@@ -30,6 +34,10 @@ std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::
 // Of a source that bbc encoded itself.
 struct ModelSource;
 std::unique_ptr<Model> LoadEncodedModel(std::unique_ptr<ModelSource> source, Findings& findings);
+
+// The same for bytes that outlive the model.
+std::unique_ptr<Model> LoadModelView(std::string_view bytes, const std::filesystem::path& name,
+                                     Findings& findings, Release release, const Dialect& dialect);
 
 // Whatever was read from a file that changed meanwhile may be wrong. True if one did.
 bool ReportIfChanged(const Model& model, Findings& findings);

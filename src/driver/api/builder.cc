@@ -47,6 +47,10 @@ CompilerBuilder& CompilerBuilder::AddRule(std::string_view domain, std::string_v
   });
 }
 
+CompilerBuilder& CompilerBuilder::SetCopyFiles(bool copy) {
+  return Edit([&](CompilerOptions& options) { options.copy_files = copy; });
+}
+
 CompilerBuilder& CompilerBuilder::ReplaceRule(std::string_view domain, std::string_view op,
                                               Rule rule) {
   return Edit([&](CompilerOptions& options) {

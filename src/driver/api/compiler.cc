@@ -141,8 +141,8 @@ Result Compiler::Run(const Load& load, const Observers& observers) const {
 Result Compiler::Compile(const std::filesystem::path& path, const Observers& observers) const {
   return Run(
       [&](core::Findings& findings) {
-        return core::LoadModelFile(path, findings, core::TargetRelease(*state_),
-                                   core::dialect::kDialect);
+        const auto load = state_->options.copy_files ? core::LoadModelCopy : core::LoadModelFile;
+        return load(path, findings, core::TargetRelease(*state_), core::dialect::kDialect);
       },
       observers);
 }
@@ -163,6 +163,16 @@ Result Compiler::CompileBytes(std::string bytes, const std::filesystem::path& na
       [&](core::Findings& findings) {
         return core::LoadModelBytes(std::move(bytes), name, findings, core::TargetRelease(*state_),
                                     core::dialect::kDialect);
+      },
+      observers);
+}
+
+Result Compiler::CompileView(std::string_view bytes, const std::filesystem::path& name,
+                             const Observers& observers) const {
+  return Run(
+      [&](core::Findings& findings) {
+        return core::LoadModelView(bytes, name, findings, core::TargetRelease(*state_),
+                                   core::dialect::kDialect);
       },
       observers);
 }

@@ -36,6 +36,7 @@ struct CompilerOptions {
   bool simplify = false;
   std::vector<std::function<void(RuleRegistry&)>> rule_changes;
   Observers observers;
+  bool copy_files = false;
   std::vector<NamedStage> stages;
 };
 

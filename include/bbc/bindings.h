@@ -75,7 +75,7 @@ class BBC_API Bindings {
  public:
   Bindings() = default;
   static Bindings FromFile(const std::filesystem::path& path);
-  // `name` stands for the file in diagnostics.
+  // `name` stands for the file in diagnostics. If it is empty, they cite no file and no line.
   static Bindings FromJson(std::string_view json, std::string_view name = "spec.json");
 
   // The mistakes in the text that was read or set so far. A Compiler reports these and all others.

@@ -51,6 +51,7 @@ std::size_t SpecSource::CharactersBefore(std::size_t offset) const {
 }
 
 Place SpecSource::PlaceAt(std::size_t offset) const {
+  if (file_.empty()) return {};
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
   return {
       .file = file_,
@@ -95,9 +96,9 @@ Place SpecSource::Inside(const Place& start, std::initializer_list<std::string_v
   return PlaceAt(part == Part::kKey ? at.key : at.value);
 }
 
-void SpecSource::Quote(Diagnostic& diagnostic) const {
-  const std::size_t caret = OffsetOf(diagnostic.place);
-  const std::size_t line_start = line_starts_[diagnostic.place.line - 1];
+void SpecSource::QuoteAt(std::size_t caret, Diagnostic& diagnostic) const {
+  caret = std::min(caret, text_.size());
+  const std::size_t line_start = std::ranges::upper_bound(line_starts_, caret)[-1];
   std::size_t start = caret - std::min(caret - line_start, kExcerptReach);
   while (start < caret && (absl::ascii_isspace(text_[start]) || ContinuesUtf8(text_[start]))) {
     ++start;
@@ -128,22 +129,31 @@ Place PlaceOfKey(const Spec& spec, const Place& entry,
   return source != nullptr ? source->Inside(entry, path, SpecSource::Part::kKey) : entry;
 }
 
-void SpecReporter::Report(const Check& check, const Place& place, std::string message,
-                          std::string help) {
+void SpecReporter::Add(const Check& check, Diagnostic diagnostic) {
   if (++reported_ <= kMaxSpecReports) {
-    findings_.Report(check, DiagnosticAt(spec_, place, std::move(message), std::move(help)));
+    findings_.Report(check, std::move(diagnostic));
     return;
   }
   findings_.ReportOnce(check, "many", [&] {
-    return DiagnosticAt(
-        spec_, place, fmt::format("the spec has more mistakes than the {} shown", kMaxSpecReports),
-        "correct those first");
+    diagnostic.message =
+        fmt::format("the spec has more mistakes than the {} shown", kMaxSpecReports);
+    diagnostic.help = "correct those first";
+    return diagnostic;
   });
+}
+
+void SpecReporter::Report(const Check& check, const Place& place, std::string message,
+                          std::string help) {
+  Add(check, DiagnosticAt(spec_, place, std::move(message), std::move(help)));
 }
 
 void SpecReporter::Report(const Check& check, std::size_t offset, std::string message,
                           std::string help) {
-  Report(check, spec_.sources.back()->PlaceAt(offset), std::move(message), std::move(help));
+  const SpecSource& source = *spec_.sources.back();
+  Diagnostic diagnostic{
+      .message = std::move(message), .place = source.PlaceAt(offset), .help = std::move(help)};
+  source.QuoteAt(offset, diagnostic);
+  Add(check, std::move(diagnostic));
 }
 
 }  // namespace bbc::core

@@ -16,7 +16,8 @@
 
 namespace bbc::core {
 
-// The text of a spec, and where its values stand in it. Columns count code points.
+// The text of a spec, and where its values stand in it. Columns count code points. Text that
+// has no file stands for settings made in code, whose places are empty.
 class SpecSource {
  public:
   SpecSource(std::string_view text, std::string_view file);
@@ -36,7 +37,8 @@ class SpecSource {
   Place Inside(const Place& start, std::initializer_list<std::string_view> path, Part part) const;
 
   // Sets the excerpt and caret of a diagnostic whose place this holds.
-  void Quote(Diagnostic& diagnostic) const;
+  void Quote(Diagnostic& diagnostic) const { QuoteAt(OffsetOf(diagnostic.place), diagnostic); }
+  void QuoteAt(std::size_t caret, Diagnostic& diagnostic) const;
 
  private:
   struct Offsets {
@@ -76,6 +78,8 @@ class SpecReporter {
   int LineAt(std::size_t offset) const { return spec_.sources.back()->PlaceAt(offset).line; }
 
  private:
+  void Add(const Check& check, Diagnostic diagnostic);
+
   const Spec& spec_;
   Findings& findings_;
   int reported_ = 0;

@@ -20,6 +20,12 @@ install(TARGETS _core DESTINATION bbc)
 set(licences ${SKBUILD_METADATA_DIR}/licenses)
 file(GLOB nanobind_licence ${NB_DIR}/../nanobind-*.dist-info/licenses/LICENSE)
 install(FILES ${nanobind_licence} DESTINATION ${licences}/nanobind)
+# nanobind includes this library, whose licence is only in its headers.
+file(READ ${NB_DIR}/ext/robin_map/include/tsl/robin_map.h header)
+string(FIND "${header}" "#ifndef" length)
+string(SUBSTRING "${header}" 0 ${length} robin_map_licence)
+file(WRITE ${PROJECT_BINARY_DIR}/LICENSE "${robin_map_licence}")
+install(FILES ${PROJECT_BINARY_DIR}/LICENSE DESTINATION ${licences}/robin-map)
 install(CODE "execute_process(
   COMMAND [[${Python_EXECUTABLE}]] -m tools.packaging.wheel [[${bbc_DIR}]]
           \"\${CMAKE_INSTALL_PREFIX}/bbc/$<TARGET_FILE_NAME:_core>\"

@@ -51,7 +51,7 @@ def is_allowed(user: Path, header: str) -> bool:
 
 
 def violations() -> Iterator[str]:
-    for folder in ("src", "include", "tools/bbc"):
+    for folder in ("src", "include", "tools/bbc", "python/binding"):
         for path in sorted((ROOT / folder).rglob("*")):
             if path.suffix not in (".cc", ".h"):
                 continue

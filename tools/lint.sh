@@ -14,5 +14,7 @@ mypy --no-error-summary
 run-clang-tidy -quiet -hide-progress -p build -j "$(nproc)" -config-file .clang-tidy \
   -extra-arg="-isystem$PWD/.deps/include" -extra-arg=-Wno-ignored-gch \
   -extra-arg=-Wno-unknown-warning-option '^(?!.*/build/proto/|.*/cmake_pch)'
-# The example is not part of the build.
+# The example and the Python module are not part of the build.
 clang-tidy --quiet examples/runtime/*.cc -- -std=c++20 -Iinclude
+clang-tidy --quiet python/binding/*.cc -- -std=c++20 -Iinclude -isystem .deps/include \
+  -isystem "$(python -m nanobind --include_dir)" -isystem .deps/include/python3.*/

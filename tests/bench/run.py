@@ -94,9 +94,16 @@ def time_in_process(model: Path) -> None:
         print(f"  in process: {totals['libonnx'] / totals['bbc']:.2f}x faster")
 
 
+def time_in_python(model: Path) -> None:
+    # In a process of its own, as in `generate`.
+    sys.stdout.flush()
+    subprocess.run([sys.executable, HERE / "in_python.py", model], check=True)
+
+
 def time_model(model: Path, folder: Path) -> None:
     print(model.name)
     time_in_process(model)
+    time_in_python(model)
     output = folder / "typed.onnx"
     peer: Command = [sys.executable, "-m", "onnxruntime.tools.symbolic_shape_infer", "--auto_merge"]
     try:

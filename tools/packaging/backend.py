@@ -8,13 +8,20 @@ import os
 import platform
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from tools.packaging.bundle import Build
-from tools.packaging.environment import ROOT, conda_install, pins, pip_requirements
+from tools.packaging.environment import (
+    ROOT,
+    conda_install,
+    conda_requirements,
+    pins,
+    pip_requirements,
+)
 
 Settings = dict[str, Any]
 
@@ -60,11 +67,23 @@ def build_wheel(
         settings = {
             "cmake.define.bbc_DIR": str(build.folder),
             "cmake.define.CMAKE_CXX_COMPILER": build.cache["CMAKE_CXX_COMPILER"],
-            "build-dir": str(build.folder / f"python-{python.abi}"),
+            "cmake.define.Python_INCLUDE_DIR": str(
+                python_headers(build, python.abi, Path(scratch))
+            ),
             "wheel.tags": f"{python.interpreter}-{python.abi}-manylinux_{glibc}_x86_64",
         } | settings
         with patch.dict(os.environ, environment_for(build.prefix), clear=True):
             return scikit_build_core.build.build_wheel(wheel_directory, settings)
+
+
+def python_headers(build: Build, abi: str, scratch: Path) -> Path:
+    """Those of conda-forge. The running Python may have none, or ones for its system's compiler."""
+    version = sysconfig.get_python_version()
+    folder = f"include/python{version}{'t' if abi.endswith('t') else ''}"
+    if (build.prefix / folder / "Python.h").exists():
+        return build.prefix / folder
+    conda_install(scratch / "python", [f"python={version}", f"python_abi={version}=*_{abi}"])
+    return scratch / "python" / folder
 
 
 def environment_for(prefix: Path) -> dict[str, str]:
@@ -79,7 +98,7 @@ def environment_for(prefix: Path) -> dict[str, str]:
 
 def build_library(scratch: Path) -> Path:
     prefix, folder = scratch / "deps", scratch / "build"
-    conda_install(prefix, "build")
+    conda_install(prefix, conda_requirements("build"))
     configure = [
         "--preset=dev",
         f"-B{folder}",

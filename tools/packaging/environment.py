@@ -25,13 +25,17 @@ def pip_install(python: str | Path, *arguments: str) -> None:
     subprocess.run([python, "-m", "pip", "install", *quietly, *arguments], check=True)
 
 
-def conda_install(prefix: Path, *sections: str) -> None:
+def conda_requirements(*sections: str) -> list[str]:
+    return [f"{name}={version}" for name, version in pins(*sections).items()]
+
+
+def conda_install(prefix: Path, requirements: list[str]) -> None:
     import rattler  # Not at the top, since this module says which version to install.
 
     async def install() -> None:
         records = await rattler.solve(
             ["conda-forge"],
-            [f"{name}={version}" for name, version in pins(*sections).items()],
+            requirements,
             virtual_packages=rattler.VirtualPackage.detect(),
         )
         await rattler.install(records, prefix, execute_link_scripts=False, show_progress=False)
@@ -43,7 +47,7 @@ def main(prefix: Path) -> None:
     with tempfile.TemporaryDirectory() as installer:
         pip_install(sys.executable, "--target", installer, *pip_requirements("installer"))
         sys.path.insert(0, installer)
-        conda_install(prefix, "build", "develop")
+        conda_install(prefix, conda_requirements("build", "develop"))
     pip_install(prefix / "bin/python", *pip_requirements("wheel", "test"))
 
 

@@ -8,6 +8,7 @@ print(report.value("logits").shape, report.requirements)
 from bbc import _core
 from bbc._commands import check, check_all, compile, compile_to_bytes, diff
 from bbc._data import (
+    BeforeAndAfter,
     ChainLink,
     Change,
     Condition,
@@ -20,6 +21,7 @@ from bbc._data import (
     PeakMemory,
     Place,
     RuntimeRange,
+    Simplification,
     SlotUse,
     UnknownCause,
     Value,
@@ -30,6 +32,7 @@ from bbc._report import Report, Sized
 
 __version__: str = _core.version
 __all__ = [
+    "BeforeAndAfter",
     "ChainLink",
     "Change",
     "Condition",
@@ -47,6 +50,7 @@ __all__ = [
     "Report",
     "Run",
     "RuntimeRange",
+    "Simplification",
     "Sized",
     "SlotUse",
     "UnknownCause",

@@ -64,6 +64,7 @@ def settings_of(
     bindings: Path | None = None,
     feeds: Mapping[str, Any] | None = None,
     permissive: bool = False,
+    simplify: bool = False,
     force_exclude: bool = False,
     **spec: Any,
 ) -> _core.Settings:
@@ -76,6 +77,7 @@ def settings_of(
         None if bindings is None else checked_path(bindings),
         {name: _feed_type(feed) for name, feed in (feeds or {}).items()},
         bool(permissive),
+        bool(simplify),
         bool(force_exclude),
     )
 

@@ -22,6 +22,7 @@ class Settings:
         bindings: _Path | None,
         feeds: Mapping[str, str],
         permissive: bool,
+        simplify: bool,
         force_exclude: bool,
     ) -> None: ...
 

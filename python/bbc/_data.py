@@ -195,3 +195,18 @@ class Change:
 
     def __str__(self) -> str:
         return _core.escape(self.message)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BeforeAndAfter:
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simplification:
+    """What simplifying did. `ops` has those whose count changed, the greatest change first."""
+
+    nodes: BeforeAndAfter
+    bytes: BeforeAndAfter
+    ops: dict[str, BeforeAndAfter]

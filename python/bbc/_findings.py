@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, Generic, Literal, TypeVar, get_args
 
 from bbc import _core
-from bbc._data import Change, Condition, Diagnostic, Value
+from bbc._data import Change, Condition, Diagnostic, Simplification, Value
 from bbc._decode import decode
 
 Format = Literal["text", "json", "sarif", "github"]
@@ -96,6 +96,12 @@ class Outcome(Findings[_core.Outcome]):
     def stored_bindings(self) -> list[str]:
         """If the model is an artifact: the bindings in it that were applied."""
         return decode(list[str], self._model["stored_bindings"])
+
+    @property
+    def simplified(self) -> Simplification | None:
+        """What `simplify=True` did, if it got that far."""
+        done = self._model.get("simplified")
+        return None if done is None else decode(Simplification, done)
 
     @property
     def _model(self) -> Any:

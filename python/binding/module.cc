@@ -30,14 +30,14 @@ using Path = std::filesystem::path;
 
 Settings MakeSettings(const std::string& spec, const std::optional<Path>& bindings,
                       const std::map<std::string, std::string>& feeds, bool permissive,
-                      bool force_exclude) {
+                      bool simplify, bool force_exclude) {
   const auto adjust = [spec, feeds](Bindings& given) {
     given.AddJson(spec, "");
     for (const auto& [name, type] : feeds) given.AddFeed(name, type);
   };
   Settings settings{.adjust = adjust, .force_exclude = force_exclude};
   // A report outlives the next export to the same path, which a mapping would not.
-  settings.builder.SetCopyFiles(true).SetPermissive(permissive);
+  settings.builder.SetCopyFiles(true).SetPermissive(permissive).SetSimplify(simplify);
   if (bindings) settings.spec = Bindings::FromFile(*bindings);
   return settings;
 }
@@ -163,7 +163,7 @@ class Run {
 void DefineCompiler(nb::module_& module) {
   nb::class_<Settings>(module, "Settings")
       .def(nb::new_(&MakeSettings), "spec"_a, "bindings"_a.none(), "feeds"_a, "permissive"_a,
-           "force_exclude"_a);
+           "simplify"_a, "force_exclude"_a);
   module.def("compiler_for", &CompilerFor, kWithoutGil);
   nb::class_<Compiler>(module, "Compiler")
       .def(

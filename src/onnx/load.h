@@ -31,13 +31,13 @@ std::unique_ptr<Model> LoadModelBytes(std::string bytes, const std::filesystem::
                                       Findings& findings, Release release = NewestRelease(),
                                       const Dialect& dialect = {});
 
-// Of a source that bbc encoded itself.
-struct ModelSource;
-std::unique_ptr<Model> LoadEncodedModel(std::unique_ptr<ModelSource> source, Findings& findings);
-
 // The same for bytes that outlive the model.
 std::unique_ptr<Model> LoadModelView(std::string_view bytes, const std::filesystem::path& name,
                                      Findings& findings, Release release, const Dialect& dialect);
+
+// Of a source that bbc encoded itself.
+struct ModelSource;
+std::unique_ptr<Model> LoadEncodedModel(std::unique_ptr<ModelSource> source, Findings& findings);
 
 // Whatever was read from a file that changed meanwhile may be wrong. True if one did.
 bool ReportIfChanged(const Model& model, Findings& findings);

@@ -58,6 +58,18 @@ def test_a_name_says_where_external_weights_are(write):
     assert onnx.load("out.onnx").graph.initializer[0].raw_data == weight.tobytes()
 
 
+def test_simplify(proto, command):
+    onnx.save(proto, "m.onnx")
+    options = {"dims": {"sequence": 8}, "simplify": True}
+    printed = command("compile", "m.onnx", "-o", "out.onnx", "--dim", "sequence=8", "--simplify")
+    report = bbc.compile("m.onnx", "out.onnx", **options)
+    assert f"{report}\n" == printed
+    nodes = onnx.load_from_string(bbc.compile_to_bytes(proto, **options)).graph.node
+    assert report.simplified.nodes == bbc.BeforeAndAfter(before=9, after=len(nodes))
+    assert report.simplified.ops["Shape"] == bbc.BeforeAndAfter(before=1, after=0)
+    assert bbc.check(proto).simplified is None
+
+
 def test_check_all_is_the_command(write, command):
     for name, graph in {"a": CLEAN, "b": BROKEN, "old/c": BROKEN}.items():
         write(f"models/{name}.onnxtxt", graph)

@@ -105,6 +105,7 @@ def build_library(scratch: Path) -> Path:
         f"-DCMAKE_CXX_COMPILER={prefix}/bin/g++",
         f"-DCMAKE_PREFIX_PATH={prefix}",
         "-DBBC_BUILD_TESTS=OFF",
+        "-DBBC_WARNINGS_AS_ERRORS=OFF",
     ]
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0))
     build = ["--build", str(folder), "--parallel", str(jobs), "--target", "bbc", "bbc_cli"]

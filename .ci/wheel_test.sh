@@ -32,6 +32,8 @@ for limit in GLIBC_2.28 GCC_7.0.0; do
   [[ $newest == "$limit" ]] || fail "the wheel needs $newest"
 done
 
+# What pip asks of the sources before it builds them must need no tool.
+PATH="$scratch/a venv/bin" install --dry-run "$root"
 install --no-index "$wheel"
 cp -R "$root"/{README.md,docs,examples} .
 if ldd "$(command -v bbc)" | grep -vE "$scratch|linux-vdso|ld-linux|lib(c|dl|gcc_s|m|pthread|rt)\.so"; then

@@ -47,7 +47,9 @@ def prepare_metadata_for_build_wheel(
 ) -> str:
     import scikit_build_core.build
 
-    return scikit_build_core.build.prepare_metadata_for_build_wheel(metadata_directory)
+    # CMake is not installed yet.
+    settings: Settings = {"wheel.cmake": "false"}
+    return scikit_build_core.build.prepare_metadata_for_build_wheel(metadata_directory, settings)
 
 
 def build_wheel(

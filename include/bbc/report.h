@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,6 +28,12 @@ struct CatalogueEntry {
   std::string_view explanation;
 };
 
+// What an inspection shows beyond its summary.
+struct InspectOptions {
+  bool values = false;
+  bool cost = false;  // JSON always has it.
+};
+
 // Sorted by name.
 BBC_API std::vector<CatalogueEntry> Catalogue();
 // One remark of each name, without place or arguments.
@@ -41,7 +48,15 @@ BBC_API std::string Render(std::span<const ChainLink> chain, Format format = For
 // Text or JSON. As text, a single entry is explained and several are listed.
 BBC_API std::string Render(std::span<const CatalogueEntry> entries, Format format = Format::kText);
 // Text, or JSON that also holds the diagnostics.
-BBC_API std::string RenderInspection(const Result& result, Format format = Format::kText);
+BBC_API std::string RenderInspection(const Result& result, Format format = Format::kText,
+                                     const InspectOptions& options = {});
+
+// An SVG picture of a plan of this model. Empty if the plan is not ok.
+BBC_API std::string RenderPlot(const TypedModel& model, const ArenaPlan& plan);
+// Writes that picture, and gives the errors. It replaces only another SVG file, and writes through
+// no link.
+BBC_API std::vector<Diagnostic> WritePlot(const TypedModel& model, const ArenaPlan& plan,
+                                          const std::filesystem::path& path);
 
 // One line that neither a terminal nor a CI log acts on.
 BBC_API std::string Escape(std::string_view text);

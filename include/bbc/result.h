@@ -27,6 +27,8 @@ class BBC_API Result : public TypedModel {
   std::optional<Simplification> simplification() const;
 
   Inspection Inspect() const;
+  // The plan for the bound ranges if there is one, and else that at the inspection's sample sizes.
+  ArenaPlan InspectArena() const;
   // Why a value has its type and shape. The value itself comes first.
   std::vector<ChainLink> Explain(std::size_t value) const;
   // A spec.json with the model's slots, dims and unknown ops. Nothing if no model was loaded.

@@ -9,8 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "bbc/cost.h"
 #include "bbc/diagnostic.h"
 #include "bbc/export.h"
+#include "bbc/planning.h"
 #include "bbc/types.h"
 
 namespace bbc {
@@ -27,37 +29,25 @@ struct Signature {
   std::vector<InputDim> dims;
 };
 
-// The memory that one value of the main graph and its views share. Steps count the graph's nodes
-// in the order of the artifact, from 0; a use inside a subgraph counts at the node that holds it.
-struct Buffer {
-  std::size_t root = 0;            // The index of the value that owns the memory.
-  std::vector<std::size_t> views;  // Results of Reshape, Squeeze, Identity and the like.
-  bool weight = false;             // A weight or a constant, not an activation.
-  std::size_t first_step = 0;      // Inputs and weights live from the first step,
-  std::size_t last_step = 0;       // and outputs and weights to the last.
-};
-
-// The most memory that the main graph's activations need at once, inputs and outputs included, if
-// each is freed after its last use. What a node needs inside itself or its subgraphs is left out.
-struct PeakMemory {
-  std::uint64_t bytes = 0;
-  Place place;  // The node at which it is first reached.
-  // Buffers whose size depends on data or is unknown. They are not counted in `bytes`, which is
-  // then only a lower bound.
-  std::size_t unsized_buffers = 0;
-};
-
 // A model at given input sizes.
 class BBC_API SizedModel {
  public:
-  // False if the sizes are incomplete, or break a requirement or an assumption.
+  // False if the sizes are incomplete, overflow, or break a requirement or an assumption.
   bool ok() const;
   const std::vector<Diagnostic>& diagnostics() const;
 
-  // Nothing if the shape depends on data or is unknown, or if the sizes were refused.
+  // Nothing only if there is no such value, or if the sizes were refused.
+  std::optional<SizedValue> value(std::size_t index) const;
+  std::optional<SizedValue> FindValue(std::string_view name) const;
+  // Nothing also if the shape depends on data or is unknown.
   std::optional<std::vector<std::int64_t>> shape(std::size_t value) const;
   std::optional<std::vector<std::int64_t>> shape(std::string_view name) const;
+
+  // Nothing for a recording.
   std::optional<PeakMemory> peak_memory() const;
+  std::optional<Cost> cost() const;
+  // `alignment` is a power of two.
+  ArenaPlan PlanArena(std::uint64_t alignment = kDefaultAlignment) const;
 
  private:
   friend class TypedModel;
@@ -87,10 +77,20 @@ class BBC_API TypedModel {
   // has the name.
   std::optional<Value> FindValue(std::string_view name, std::string_view function = "") const;
 
+  // Of the main graph, in the order in which they run. Empty for a recording.
+  std::vector<GraphNode> nodes() const;
   // In order of their roots. Empty for a recording.
   std::vector<Buffer> buffers() const;
   // Of all stored tensors, inline and external.
   std::uint64_t weight_bytes() const;
+  // A copy of a value whose buffer is a weight, as ONNX's raw data. Nothing for any other value,
+  // for strings and sparse tensors, and if its file has changed.
+  std::optional<std::string> weight_data(std::size_t value) const;
+
+  // As formulas. Nothing for a recording, or a model with errors.
+  std::optional<Cost> cost() const;
+  // One plan for every size in the bound ranges, or diagnostics that say why there is none.
+  ArenaPlan PlanArena(std::uint64_t alignment = kDefaultAlignment) const;
 
   // By the names of the input dims: {{"batch", 1}, {"sequence", 128}}.
   SizedModel AtSizes(const std::map<std::string, std::int64_t>& sizes) const;

@@ -19,6 +19,7 @@ struct Type {
   std::string ffi_name;
   std::uint64_t wire_hash = 0;  // 0: none.
   std::string denotation;
+  int element_bits = 0;  // Of a tensor. 0 for strings, and for a type that is not ONNX's.
 };
 
 // When a size becomes known, earliest first.

@@ -51,6 +51,10 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
   std::ranges::sort(record.declared_ranks);
   record.simplified = message.simplified();
   record.promised_ranges.assign(message.promised_ranges().begin(), message.promised_ranges().end());
+  const RecordMessage::SizeTensors& sizes = message.size_tensors();
+  record.size_tensors = {sizes.names_crc(),
+                         {sizes.lists().begin(), sizes.lists().end()},
+                         {sizes.list_of_result().begin(), sizes.list_of_result().end()}};
   return record;
 }
 
@@ -90,6 +94,12 @@ std::string EncodeRecord(const ArtifactRecord& record) {
     out.set_function(name.function);
     out.set_value(name.value);
     out.set_depth(name.depth);
+  }
+  if (const auto& [crc, lists, list_of_result] = record.size_tensors; !lists.empty()) {
+    RecordMessage::SizeTensors& out = *message.mutable_size_tensors();
+    out.set_names_crc(crc);
+    out.mutable_lists()->Assign(lists.begin(), lists.end());
+    out.mutable_list_of_result()->Assign(list_of_result.begin(), list_of_result.end());
   }
   message.set_bindings(record.bindings);
   message.set_permissive(record.permissive);

@@ -47,6 +47,11 @@ struct ArtifactRecord {
 
     auto operator<=>(const ValueName&) const = default;
   };
+  struct SizeTensors {
+    std::uint32_t names_crc = 0;
+    std::vector<std::string> lists;
+    std::vector<std::uint32_t> list_of_result;
+  };
 
   int format = 0;  // The version that it was read from.
   std::vector<Condition> requirements;
@@ -58,6 +63,7 @@ struct ArtifactRecord {
   std::vector<ValueName> declared_ranks;  // Sorted.
   bool simplified = false;
   std::vector<std::string> promised_ranges;
+  SizeTensors size_tensors;
 };
 
 // The value for kRecordKey. Equal records give equal text.

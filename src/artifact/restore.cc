@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "artifact/declared_ranks.h"
+#include "artifact/size_tensors.h"
 #include "fmt/format.h"
 #include "ir/value_index.h"
 
@@ -26,6 +27,7 @@ class SolutionRestorer {
     solution_.assumptions = Conditions(record.assumptions);
     solution_.values.Reserve(model_.values.size());
     for (const Value& value : model_.values) solution_.values.Add(Restored(value));
+    RestoreSizeTensors(record.size_tensors, model_, solution_);
     return std::move(solution_);
   }
 

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "artifact/declared_ranks.h"
 #include "artifact/record.h"
+#include "artifact/size_tensors.h"
 #include "artifact/stored.h"
 #include "bindings/write_spec.h"
 #include "ir/locate.h"
@@ -112,6 +113,7 @@ ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& ea
                         .declared_ranks = DeclaredRanksOf(compilation, earlier.declared_ranks)};
   if (compilation.kept) RecordKept(*compilation.kept, record);
   record.bindings = WriteSpec(WithDimIdentifiers(compilation.spec, record.input_dims));
+  record.size_tensors = RecordSizeTensors(model, solution);
   return record;
 }
 

@@ -8,6 +8,7 @@
 #include "diag/checks/interface.h"
 #include "diag/checks/lints.h"
 #include "diag/checks/load.h"
+#include "diag/checks/planning.h"
 #include "diag/checks/slots.h"
 #include "diag/checks/solve.h"
 #include "diag/checks/targets.h"
@@ -20,7 +21,7 @@ std::vector<const Check*> AllChecks() {
   for (const Area area :
        {Area(checks::kLoadChecks), Area(checks::kBindingChecks), Area(checks::kSlotChecks),
         Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kInterfaceChecks),
-        Area(checks::kDriverChecks), Area(checks::kRuntimeChecks)}) {
+        Area(checks::kDriverChecks), Area(checks::kPlanningChecks), Area(checks::kRuntimeChecks)}) {
     all.insert(all.end(), area.begin(), area.end());
   }
   std::ranges::sort(all, {}, &Check::name);

@@ -74,6 +74,8 @@ Cond Substitute(Cond condition, Replacement replacement);
 using SymbolValues = absl::FunctionRef<std::optional<std::int64_t>(SymbolId)>;
 std::optional<std::int64_t> Evaluate(Dim dim, SymbolValues values);
 std::optional<bool> Evaluate(Cond condition, SymbolValues values);
+// Whether overflow, and nothing else, keeps the dim from having a value.
+bool Overflows(Dim dim, SymbolValues values);
 
 // Conditions whose conjunction equals `condition`, given what has been learned, each in its
 // plainest form: `samples >= 400`, not a nest of floor divisions. None if it always holds, and one

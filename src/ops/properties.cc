@@ -36,8 +36,51 @@ constexpr auto kPropertyRows = std::to_array<PropertyRow>({
      " Add And BitwiseAnd BitwiseOr BitwiseXor Equal Mean Mul Or Sum Xor "},
     {OpProperty::kQuantizes, "", " DequantizeLinear QuantizeLinear "},
     {OpProperty::kQuantizes, kMicrosoft, " DequantizeLinear QuantizeLinear "},
+    {OpProperty::kConcatenates, "", " Concat "},
     {OpProperty::kUnsafeInPlace, "ai.onnx.ml", " Normalizer "},
     {OpProperty::kUnsafeInPlace, kMicrosoft, " DecoderMaskedMultiHeadAttention MoE QMoE "},
+});
+
+struct ProductRow {
+  ProductKind kind;
+  std::string_view domain;
+  std::string_view names;  // Each between spaces.
+};
+
+constexpr auto kProductRows = std::to_array<ProductRow>({
+    {ProductKind::kMatrix, "", " Gemm MatMul MatMulInteger QLinearMatMul "},
+    {ProductKind::kMatrix, kMicrosoft,
+     " DynamicQuantizeMatMul FusedGemm FusedMatMul FusedMatMulActivation GemmFastGelu GemmFloat8"
+     " MatMulBlockQuantizedFp4Weight MatMulBlockQuantizedFp8Weight MatMulBnb4 MatMulFpQ4"
+     " MatMulInteger16 MatMulIntegerToFloat MatMulNBits QGemm TransposeMatMul "},
+    {ProductKind::kConvolution, "",
+     " CausalConvWithState Conv ConvInteger DeformConv QLinearConv "},
+    {ProductKind::kConvolution, kMicrosoft, " FusedConv NhwcConv NhwcFusedConv QLinearConv "},
+    {ProductKind::kConvolution, "com.microsoft.nchwc", " Conv "},
+    {ProductKind::kTransposedConvolution, "", " ConvTranspose "},
+    {ProductKind::kTransposedConvolution, kMicrosoft, " ConvTransposeWithDynamicPads "},
+    {ProductKind::kRecurrence, "", " GRU LSTM RNN "},
+    {ProductKind::kRecurrence, kMicrosoft, " DynamicQuantizeLSTM "},
+    {ProductKind::kAttention, "", " Attention "},
+    {ProductKind::kAttention, "ai.onnx.preview", " FlexAttention "},
+    {ProductKind::kAttention, kMicrosoft,
+     " DecoderMaskedMultiHeadAttention GroupQueryAttention MultiHeadAttention "},
+    {ProductKind::kProjectedAttention, kMicrosoft,
+     " Attention DecoderMaskedSelfAttention QAttention "},
+    {ProductKind::kEinsum, "", " Einsum "},
+    {ProductKind::kIrregular, "", " GroupedMatMul LinearAttention "},
+    {ProductKind::kIrregular, "ai.onnx.ml",
+     " LinearClassifier LinearRegressor SVMClassifier SVMRegressor "},
+    {ProductKind::kIrregular, kMicrosoft,
+     " AttnLSTM CausalConvWithState CDist DecoderAttention DynamicSparseAttention EngramGate"
+     " EPContext GatedDeltaNet GatedDeltaNetStateReplay GatedRelativePositionBias"
+     " HyperConnectionLowRankMix HyperConnectionPostMix HyperConnectionPreMix LinearAttention"
+     " LongformerAttention Mamba2Verify MatMulNBitsMlp MatMulNBitsQkv MatMulNBitsQLoRA MatMulPacked"
+     " MoE MoEGroupRouter MoEPacked PackedAttention PackedMultiHeadAttention"
+     " PackedSparseAttentionIndexer PagedAttention QMoE QOrderedAttention"
+     " QOrderedLongformerAttention QOrderedMatMul RouterGateUpProj Snpe SparseAttention"
+     " SparseAttentionIndexer SparsePagedAttention SparseToDenseMatMul VarlenCausalConvWithState"
+     " WordConvEmbedding "},
 });
 
 // These run code that the model does not show, or read the graph around them.
@@ -50,6 +93,9 @@ OpProperties PropertiesOf(std::string_view domain, std::string_view name) {
   OpProperties properties;
   for (const PropertyRow& row : kPropertyRows) {
     if (row.domain == domain && absl::StrContains(row.names, word)) properties.Add(row.property);
+  }
+  for (const ProductRow& row : kProductRows) {
+    if (row.domain == domain && absl::StrContains(row.names, word)) properties.product = row.kind;
   }
   if (!properties.Has(OpProperty::kRandom) && !absl::StrContains(kOpaqueOps, word)) {
     properties.Add(OpProperty::kPure);

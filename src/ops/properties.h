@@ -21,12 +21,28 @@ enum class OpProperty : std::uint8_t {
   // ONNX Runtime runs it in place if input 0 and output 0 are declared alike, and may then be
   // wrong.
   kUnsafeInPlace,
+  kConcatenates,  // Output 0 is its operands, end to end along one axis.
+};
+
+// How an op multiplies tensors, which decides how its multiply-adds are counted.
+enum class ProductKind : std::uint8_t {
+  kNone,
+  kMatrix,                 // Each element of output 0 sums over one axis of input 0.
+  kConvolution,            // Each element of output 0 meets one filter of the weight.
+  kTransposedConvolution,  // Each element of input 0 does.
+  kRecurrence,             // Each position of input 0 meets all of inputs 1 and 2.
+  kAttention,              // Of a query, a key and a value in inputs 0 to 2.
+  kProjectedAttention,     // Input 1 projects input 0 to those three.
+  kEinsum,
+  kIrregular,  // It multiplies in a way that bbc has no formula for.
 };
 
 class OpProperties {
  public:
   constexpr void Add(OpProperty property) { bits_ |= Bit(property); }
   constexpr bool Has(OpProperty property) const { return (bits_ & Bit(property)) != 0; }
+
+  ProductKind product = ProductKind::kNone;
 
  private:
   static constexpr std::uint32_t Bit(OpProperty property) {

@@ -1,6 +1,7 @@
 #include "query/describe.h"
 
 #include <string>
+#include <utility>
 
 #include "ir/locate.h"
 
@@ -17,22 +18,39 @@ std::vector<Dimension> PublicShape(const Shape& shape) {
   return dims;
 }
 
-}  // namespace
-
-bbc::Value PublicValue(const Compilation& compilation, ValueId value) {
+// With all that its type and shape decide.
+bbc::Value UnnamedValue(const Compilation& compilation, ValueId value) {
   const SolvedValue& solved = compilation.solution.values[value];
   const TypeNode& type = compilation.lattice[solved.type];
-  bbc::Value described{
-      .index = value.index(),
-      .name = std::string(compilation.model.values[value].name),
-      .place = PlaceOf(compilation.model, value),
-      .type = {type.id, type.parent, type.abstract, type.ffi_name, type.wire_hash, type.denotation},
-      .text = DescribeValue(compilation.lattice, compilation.solution, value)};
+  bbc::Value described{.type = {type.id, type.parent, type.abstract, type.ffi_name, type.wire_hash,
+                                type.denotation, BitWidth(ElementOf(solved.type))},
+                       .text = DescribeValue(compilation.lattice, compilation.solution, value)};
   if (solved.fact != nullptr && solved.fact->shape.ranked()) {
     described.shape = PublicShape(solved.fact->shape);
     described.stage = static_cast<Stage>(solved.fact->shape.stage());
   }
   return described;
+}
+
+bbc::Value WithNameAndPlace(bbc::Value described, const Model& model, ValueId value) {
+  described.index = value.index();
+  described.name = model.values[value].name;
+  described.place = PlaceOf(model, value);
+  return described;
+}
+
+}  // namespace
+
+bbc::Value PublicValue(const Compilation& compilation, ValueId value) {
+  return WithNameAndPlace(UnnamedValue(compilation, value), compilation.model, value);
+}
+
+bbc::Value ValueDescriber::Describe(const Compilation& compilation, ValueId value) {
+  const SolvedValue& solved = compilation.solution.values[value];
+  const std::pair key(solved.type, solved.fact);
+  auto entry = typed_.find(key);
+  if (entry == typed_.end()) entry = typed_.emplace(key, UnnamedValue(compilation, value)).first;
+  return WithNameAndPlace(entry->second, compilation.model, value);
 }
 
 bbc::Signature SignatureOf(const Compilation& compilation) {

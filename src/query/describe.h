@@ -1,8 +1,10 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "bbc/typed_model.h"
 #include "bbc/types.h"
 #include "compilation/compilation.h"
@@ -12,6 +14,16 @@
 namespace bbc::core {
 
 bbc::Value PublicValue(const Compilation& compilation, ValueId value);
+
+// As PublicValue, for many values of one compilation: each distinct type is spelled once.
+class ValueDescriber {
+ public:
+  bbc::Value Describe(const Compilation& compilation, ValueId value);
+
+ private:
+  absl::flat_hash_map<std::pair<TypeId, const Fact*>, bbc::Value> typed_;
+};
+
 bbc::Signature SignatureOf(const Compilation& compilation);
 std::vector<Condition> PublicConditions(const Model& model,
                                         std::span<const SizeCondition> conditions);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bbc/diagnostic.h"
@@ -11,6 +13,15 @@
 #include "bbc/typed_model.h"
 
 namespace bbc::core {
+
+// One line of `bbc inspect --values`.
+struct ListedValue {
+  bbc::Value value;
+  SizedValue sized;
+  std::optional<Placement> placement;
+  std::optional<std::pair<std::size_t, std::size_t>> steps;  // An activation's first and last.
+  std::string view_of;
+};
 
 // All that `bbc inspect` shows.
 struct InspectionPage {
@@ -22,6 +33,9 @@ struct InspectionPage {
   std::uint64_t weight_bytes = 0;
   bool has_errors = false;
   std::optional<PeakMemory> peak;  // At the inspection's sample sizes.
+  ArenaPlan arena;
+  std::optional<Cost> cost;
+  std::optional<std::vector<ListedValue>> values;
 };
 
 std::string InspectionAsText(const InspectionPage& page);

@@ -1,5 +1,6 @@
 #include "report/inspection.h"
 #include "report/json_parts.h"
+#include "report/planning.h"
 
 namespace bbc::core {
 namespace {
@@ -33,6 +34,10 @@ Json MemoryJson(const InspectionPage& page) {
                     {"sizes", JsonObject(page.inspection.sample_sizes)},
                     {"place", PlaceJson(page.peak->place)}};
   }
+  if (page.arena.ok()) json["arena"] = ArenaJson(page.arena);
+  if (!page.arena.diagnostics.empty()) {
+    json["diagnostics"] = JsonList(page.arena.diagnostics, DiagnosticJson);
+  }
   return json;
 }
 
@@ -51,8 +56,10 @@ std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnos
   json["values"] = {{"exact", counts.exact},
                     {"data_dependent", counts.data_dependent},
                     {"unknown", counts.unknown}};
+  if (page.values) json["values"]["list"] = JsonList(*page.values, ListedValueJson);
   json["unknowns"] = JsonList(page.inspection.unknowns, UnknownCauseJson);
   json["memory"] = MemoryJson(page);
+  if (page.cost) json["cost"] = CostJson(*page.cost);
   json["ir_version"] = page.inspection.ir_version;
   json["opsets"] = JsonObject(page.inspection.opsets);
   if (const std::optional<RuntimeRange>& range = page.inspection.onnxruntime) {

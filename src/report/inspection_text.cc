@@ -1,5 +1,6 @@
-#include <array>
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,8 +9,10 @@
 #include "base/text.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
+#include "report/amounts.h"
 #include "report/inspection.h"
 #include "report/place.h"
+#include "report/planning.h"
 #include "report/table.h"
 
 namespace bbc::core {
@@ -86,11 +89,7 @@ std::string VersionsSection(const Inspection& inspection) {
 
 std::string MemorySection(const InspectionPage& page) {
   std::vector<TableRow> rows = {{"weights", BytesText(page.weight_bytes)}};
-  std::vector<std::string> sizes;
-  sizes.reserve(page.inspection.sample_sizes.size());
-  for (const auto& [name, size] : page.inspection.sample_sizes) {
-    sizes.push_back(fmt::format("{}={}", name, size));
-  }
+  const auto& sizes = page.inspection.sample_sizes;
   if (page.peak) {
     const PeakMemory& peak = *page.peak;
     const std::string where = DescribeInModel(peak.place);
@@ -98,14 +97,14 @@ std::string MemorySection(const InspectionPage& page) {
                     fmt::format("{}{} at the peak{}{}", peak.unsized_buffers > 0 ? "at least " : "",
                                 BytesText(peak.bytes), where.empty() ? "" : ", ", where)});
     if (!sizes.empty()) {
-      rows.push_back(
-          {"", fmt::format("with {}; choose sizes with --dim", JoinWords(sizes, "and"))});
+      rows.push_back({"", fmt::format("with {}; choose sizes with --dim", SizesText(sizes))});
     }
   } else if (page.has_errors) {
     rows.push_back({"activations", "not measured, since the model has errors"});
   } else if (!sizes.empty()) {
     rows.push_back({"activations", "bind the input dims with --dim to see their peak"});
   }
+  std::ranges::move(ArenaRows(page.arena), std::back_inserter(rows));
   return "memory\n" + Table(rows, "  ");
 }
 
@@ -122,7 +121,9 @@ std::string InspectionAsText(const InspectionPage& page) {
          InspectionSection("assumes", page.assumptions, ConditionRow) +
          ValuesSection(page.inspection.counts) +
          InspectionSection("unknown because of", page.inspection.unknowns, UnknownRow) +
-         VersionsSection(page.inspection) + MemorySection(page);
+         VersionsSection(page.inspection) + MemorySection(page) +
+         (page.cost ? CostAsText(*page.cost) : "") +
+         (page.values ? ValueListAsText(*page.values) : "");
 }
 
 }  // namespace bbc::core

@@ -78,6 +78,10 @@ class Grammar {
                         "Show a model's signature, requirements, unknowns and memory");
     AddFormat(inspect, {"text", "json"});
 
+    inspect.add_flag("--values", parsed_.values, "List every value, with its place in the arena");
+    inspect.add_flag("--cost", parsed_.cost, "Count multiply-adds and memory, by op and by type");
+    AddText(inspect, "--plot", "FILE", parsed_.plot, "Draw the arena as an SVG file");
+
     CLI::App& explain =
         AddModelCommand(Command::kExplain, "explain", "Show why a value has its type and shape");
     explain.add_option("VALUE", parsed_.name, "The name of a value")->required()->type_name("");

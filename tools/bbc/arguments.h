@@ -30,6 +30,9 @@ struct Arguments {
   std::optional<std::string> output;
   bool share_weights = false;
   std::string format = "text";
+  bool values = false;
+  bool cost = false;
+  std::optional<std::string> plot;
 
   std::optional<std::string> bindings;
   std::optional<std::string> target;

@@ -80,9 +80,13 @@ Status Inspect(const Arguments& arguments, KeptResult& kept) {
   const Format format = FormatFor(arguments);
   if (format == Format::kText) PrintDiagnosticsOf(result);
   if (format != Format::kText || result.ok() || result.value_count() > 0) {
-    PrintToStdout(RenderInspection(result, format));
+    PrintToStdout(
+        RenderInspection(result, format, {.values = arguments.values, .cost = arguments.cost}));
   }
-  return StatusOf(result.diagnostics());
+  if (!arguments.plot || !result.ok()) return StatusOf(result.diagnostics());
+  const std::vector<Diagnostic> faults = WritePlot(result, result.InspectArena(), *arguments.plot);
+  PrintToStderr(Render(faults, StderrFormat()));
+  return StatusOf(faults);
 }
 
 Status Explain(const Arguments& arguments, KeptResult& kept) {

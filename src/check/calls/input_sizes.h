@@ -32,12 +32,12 @@ class InputSizes {
 
   // Nothing unless every dim follows from the sizes.
   std::optional<std::vector<std::int64_t>> ShapeOf(const SolvedValue& value) const;
+  std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
+  std::optional<std::int64_t> SizeOf(Dim dim) const;
 
  private:
   InputSizes(const Compilation& compilation, const Check& refusal);
 
-  std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
-  std::optional<std::int64_t> SizeOf(Dim dim) const;
   void SetDim(const InputDim& dim, std::int64_t size, Findings& findings);
   void SetShapes(const Shapes& shapes, Findings& findings);
   void CheckShape(ValueId input, std::span<const std::int64_t> given, Findings& findings) const;

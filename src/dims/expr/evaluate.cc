@@ -59,6 +59,16 @@ std::optional<std::int64_t> Evaluate(Dim dim, SymbolValues values) {
   return FitsInt64(sum) ? std::optional(static_cast<std::int64_t>(sum)) : std::nullopt;
 }
 
+bool Overflows(Dim dim, SymbolValues values) {
+  if (!dim.known() || Evaluate(dim, values)) return false;
+  bool undefined = false;
+  ForEachAtom(dim, [&](const Atom& atom) {
+    undefined |= atom.kind == AtomKind::kSymbol && !values(atom.id);
+    undefined |= atom.kind == AtomKind::kQuotient && Evaluate(atom.operands[1], values) == 0;
+  });
+  return !undefined;
+}
+
 // One part can decide a junction although another has no value.
 std::optional<bool> Evaluate(Cond condition, SymbolValues values) {
   const CondNode* node = condition.node();

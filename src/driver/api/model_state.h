@@ -17,6 +17,8 @@
 #include "driver/pipeline/setup.h"
 #include "ir/model.h"
 #include "ir/value_index.h"
+#include "query/describe.h"
+#include "query/memory/buffers.h"
 
 namespace bbc::core {
 
@@ -38,8 +40,15 @@ struct ModelState {
   std::optional<Simplification> simplification;
   std::vector<std::string> notes;
   ValueIndex names;
+  ValueDescriber describer;
+  std::optional<MemoryLayout> layout;  // Use Layout().
   // Held while answering, since even printing a dim may intern another.
   std::recursive_mutex mutex;
+
+  // Made on first use. The mutex is held.
+  const MemoryLayout& Layout(const Compilation& own) {
+    return layout ? *layout : layout.emplace(LayoutOf(own));
+  }
 
   // Null if memory ran out.
   static ModelState* Of(const TypedModel& model) { return model.state(); }

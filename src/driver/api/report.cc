@@ -8,6 +8,7 @@
 #include "bbc/version.h"
 #include "diag/catalogue.h"
 #include "diag/remark_names.h"
+#include "driver/api/inspection_page.h"
 #include "report/chain.h"
 #include "report/diagnostics.h"
 #include "report/difference.h"
@@ -92,7 +93,7 @@ std::string Render(std::span<const CatalogueEntry> entries, Format format) {
   });
 }
 
-std::string RenderInspection(const Result& result, Format format) {
+std::string RenderInspection(const Result& result, Format format, const InspectOptions& options) {
   return EmptyIfItThrows([&] {
     core::InspectionPage page{.signature = result.signature(),
                               .stored_bindings = result.stored_bindings(),
@@ -101,7 +102,8 @@ std::string RenderInspection(const Result& result, Format format) {
                               .inspection = result.Inspect(),
                               .weight_bytes = result.weight_bytes(),
                               .has_errors = !result.ok()};
-    page.peak = result.AtSizes(page.inspection.sample_sizes).peak_memory();
+    core::MeasureForPage(
+        result, {.values = options.values, .cost = options.cost || format == Format::kJson}, page);
     return format == Format::kJson ? core::InspectionAsJson(page, result.diagnostics())
                                    : core::InspectionAsText(page);
   });

@@ -4,8 +4,11 @@
 #include "bbc/typed_model.h"
 #include "check/calls/input_sizes.h"
 #include "driver/api/model_state.h"
+#include "driver/api/planning.h"
 #include "driver/pipeline/guard.h"
-#include "query/buffers.h"
+#include "query/cost/cost.h"
+#include "query/memory/bytes.h"
+#include "query/memory/schedule.h"
 
 namespace bbc {
 namespace core {
@@ -14,6 +17,7 @@ struct SizedState {
   DiagnosticLog log;
   std::shared_ptr<ModelState> model;
   std::optional<InputSizes> sizes;  // Present if they were accepted.
+  LivePeak peak;
 };
 
 namespace {
@@ -31,6 +35,8 @@ std::shared_ptr<const SizedState> GiveSizes(
       return;
     }
     InputSizes sizes = read_sizes(*model->compilation, findings);
+    if (findings.has_errors()) return;
+    sized->peak = PeakAt(*model->compilation, model->Layout(*model->compilation), sizes, findings);
     if (!findings.has_errors()) sized->sizes.emplace(std::move(sizes));
   });
   return sized;
@@ -82,11 +88,45 @@ std::optional<std::vector<std::int64_t>> SizedModel::shape(std::string_view name
   });
 }
 
+std::optional<SizedValue> SizedModel::value(std::size_t index) const {
+  return core::AskAtSizes(
+      state_.get(), [&](const auto& compilation, const auto& sizes) -> std::optional<SizedValue> {
+        if (index >= compilation.solution.values.size()) return std::nullopt;
+        return core::ValueAt(compilation, state_->model->Layout(compilation), sizes,
+                             core::ValueId(index));
+      });
+}
+
+std::optional<SizedValue> SizedModel::FindValue(std::string_view name) const {
+  const core::ValueId found =
+      core::AskAtSizes(state_.get(), [&](const auto& compilation, const auto&) {
+        return state_->model->names.Find(compilation.model, name, "");
+      });
+  return found ? value(found.index()) : std::nullopt;
+}
+
 std::optional<PeakMemory> SizedModel::peak_memory() const {
-  return core::AskAtSizes(state_.get(), [](const auto& compilation, const auto& sizes) {
-    return !compilation.model.main ? std::nullopt
-                                   : std::optional(core::PeakMemoryAt(compilation, sizes));
-  });
+  return core::AskAtSizes(
+      state_.get(), [&](const auto& compilation, const auto&) -> std::optional<PeakMemory> {
+        if (!compilation.model.main) return std::nullopt;
+        return PeakMemory{.bytes = static_cast<std::uint64_t>(state_->peak.bytes),
+                          .place = core::PlaceOfStep(compilation.model, state_->peak.step),
+                          .unsized_buffers = state_->peak.unsized_buffers};
+      });
+}
+
+std::optional<Cost> SizedModel::cost() const {
+  return core::AskAtSizes(
+      state_.get(), [&](const auto& compilation, const auto& sizes) -> std::optional<Cost> {
+        if (!compilation.model.main) return std::nullopt;
+        return core::CostOf(compilation, state_->model->Layout(compilation), &sizes);
+      });
+}
+
+ArenaPlan SizedModel::PlanArena(std::uint64_t alignment) const {
+  if (!state_) return core::MakePlan(nullptr, nullptr, nullptr, alignment);
+  return core::MakePlan(state_->model.get(), &state_->log,
+                        state_->sizes ? &*state_->sizes : nullptr, alignment);
 }
 
 }  // namespace bbc

@@ -4,8 +4,11 @@
 
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
-#include "query/buffers.h"
+#include "onnx/stored_data.h"
+#include "query/cost/cost.h"
 #include "query/describe.h"
+#include "query/memory/bytes.h"
+#include "query/memory/schedule.h"
 
 namespace bbc {
 
@@ -42,7 +45,7 @@ std::size_t TypedModel::value_count() const {
 std::optional<Value> TypedModel::value(std::size_t index) const {
   if (index >= value_count()) return std::nullopt;
   return core::Ask(state(), [&](const core::Compilation& compilation) {
-    return std::optional(core::PublicValue(compilation, core::ValueId(index)));
+    return std::optional(state_->describer.Describe(compilation, core::ValueId(index)));
   });
 }
 
@@ -53,11 +56,39 @@ std::optional<Value> TypedModel::FindValue(std::string_view name, std::string_vi
   return found ? value(found.index()) : std::nullopt;
 }
 
-std::vector<Buffer> TypedModel::buffers() const { return core::Ask(state(), &core::BuffersOf); }
+std::vector<GraphNode> TypedModel::nodes() const {
+  return core::Ask(state(), [&](const core::Compilation& compilation) {
+    return core::MainNodes(compilation.model, state_->Layout(compilation));
+  });
+}
+
+std::vector<Buffer> TypedModel::buffers() const {
+  return core::Ask(state(), [&](const core::Compilation& compilation) {
+    const auto& buffers = state_->Layout(compilation).buffers;
+    return std::vector(buffers.begin(), buffers.end());
+  });
+}
 
 std::uint64_t TypedModel::weight_bytes() const {
   return core::Ask(state(), [](const core::Compilation& compilation) {
     return core::WeightBytes(compilation.model);
+  });
+}
+
+std::optional<std::string> TypedModel::weight_data(std::size_t value) const {
+  if (value >= value_count()) return std::nullopt;
+  return core::Ask(state(), [&](const core::Compilation& compilation) {
+    const core::StoredElements stored =
+        core::StorageOf(compilation.model, state_->Layout(compilation), core::ValueId(value));
+    if (stored.tensor != nullptr) return core::CopyOfRawData(compilation.model, *stored.tensor);
+    return stored.list != nullptr ? core::CopyOfRawData(*stored.list) : std::nullopt;
+  });
+}
+
+std::optional<Cost> TypedModel::cost() const {
+  return core::Ask(state(), [&](const core::Compilation& compilation) -> std::optional<Cost> {
+    if (!ok() || !compilation.model.main) return std::nullopt;
+    return core::CostOf(compilation, state_->Layout(compilation), nullptr);
   });
 }
 

@@ -1,21 +1,15 @@
-#include "query/buffers.h"
+#include "query/memory/buffers.h"
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
-#include <numeric>
-#include <optional>
 #include <span>
 #include <utility>
 
-#include "base/checked.h"
-#include "base/id.h"
-#include "ir/locate.h"
+#include "absl/container/flat_hash_map.h"
+#include "solve/size_elements.h"
 
 namespace bbc::core {
 namespace {
-
-using BufferId = Id<struct BufferTag>;
 
 // Whether the node's first output holds the bytes of its first input, in the same order.
 bool MakesView(const Compilation& compilation, const Node& node) {
@@ -68,6 +62,7 @@ class AliasAnalysis {
 
   void AddResults(const Node& node, std::size_t step) {
     const Op& op = model_.ops[node.op];
+    const bool gives_sizes = !op.Is(OpProperty::kConstant) && GivesOnlySizes(node);
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       const ValueId output = node.outputs[i];
       if (!output) continue;
@@ -76,8 +71,16 @@ class AliasAnalysis {
         buffers_[buffer_of_[output].index()].views.push_back(output.index());
       } else {
         AddRoot(output, step, op.Is(OpProperty::kConstant));
+        buffers_[buffer_of_[output].index()].size_tensor = gives_sizes;
       }
     }
+  }
+
+  // A node that must run for one result writes the others too.
+  bool GivesOnlySizes(const Node& node) const {
+    return std::ranges::all_of(node.outputs, [&](ValueId output) {
+      return !output || SizeElementsOf(compilation_.solution.values[output]);
+    });
   }
 
   void Use(std::span<const ValueId> values, std::size_t step) {
@@ -110,67 +113,38 @@ class AliasAnalysis {
   std::vector<Buffer> buffers_;
 };
 
-// Nothing for strings, whose size their shape does not give.
-std::optional<std::int64_t> PackedBytes(ElementType element, std::span<const std::int64_t> dims) {
-  if (element == ElementType::kUndefined || BitWidth(element) == 0) return std::nullopt;
-  const std::optional<std::int64_t> count = CheckedProduct(dims);
-  if (!count || *count < 0) return std::nullopt;
-  const std::optional<std::int64_t> bits = CheckedMul(*count, BitWidth(element));
-  if (!bits) return std::nullopt;
-  return (*bits / 8) + (*bits % 8 == 0 ? 0 : 1);
-}
-
-std::optional<std::int64_t> BufferBytes(const Solution& solution, ValueId id,
-                                        const InputSizes& sizes) {
-  const SolvedValue& value = solution.values[id];
-  const std::optional<std::vector<std::int64_t>> shape = sizes.ShapeOf(value);
-  if (!shape || !value.fact->form.plain()) return std::nullopt;
-  return PackedBytes(ElementOf(value.type), *shape);
+// The value that says most of a buffer's size: a view may have a shape that its root lacks.
+ValueId BestKnownValue(const Solution& solution, const Buffer& buffer) {
+  const auto stage = [&](ValueId id) { return solution.values[id].fact->shape.stage(); };
+  ValueId best(buffer.root);
+  for (const std::size_t view : buffer.views) {
+    if (stage(best) > DimStage::kInput && stage(ValueId(view)) < stage(best)) best = ValueId(view);
+  }
+  return best;
 }
 
 }  // namespace
 
-std::vector<Buffer> BuffersOf(const Compilation& compilation) {
-  if (!compilation.model.main) return {};
-  return AliasAnalysis(compilation).Run();
-}
-
-PeakMemory PeakMemoryAt(const Compilation& compilation, const InputSizes& sizes) {
-  const Model& model = compilation.model;
-  const std::vector<NodeId>& nodes = model.GraphOf(model.main).nodes;
-  PeakMemory peak{.place = {.file = model.file}};
-
-  // The bytes that come to life at each step, less those that have died. 64 bits may overflow.
-  std::vector<__int128_t> live(nodes.size() + 2);
-  for (const Buffer& buffer : BuffersOf(compilation)) {
-    if (buffer.weight) continue;
-    if (const auto bytes = BufferBytes(compilation.solution, ValueId(buffer.root), sizes)) {
-      live[buffer.first_step] += *bytes;
-      live[buffer.last_step + 1] -= *bytes;
-    } else {
-      ++peak.unsized_buffers;
+MemoryLayout LayoutOf(const Compilation& compilation) {
+  const Solution& solution = compilation.solution;
+  MemoryLayout layout{.buffer_of = IdVector<ValueId, BufferId>(compilation.model.values.size())};
+  if (!compilation.model.main) return layout;
+  absl::flat_hash_map<std::pair<TypeId, const Fact*>, KindId> kinds;
+  for (Buffer& buffer : AliasAnalysis(compilation).Run()) {
+    const BufferId id(layout.buffers.size());
+    layout.buffer_of[ValueId(buffer.root)] = id;
+    for (const std::size_t view : buffer.views) layout.buffer_of[ValueId(view)] = id;
+    KindId kind;
+    if (!buffer.weight && !buffer.size_tensor) {
+      const ValueId sample = BestKnownValue(solution, buffer);
+      KindId& known = kinds[{solution.values[sample].type, solution.values[sample].fact}];
+      if (!known) known = layout.kinds.Add(sample);
+      kind = known;
     }
+    layout.kind_of.Add(kind);
+    layout.buffers.Add(std::move(buffer));
   }
-  std::partial_sum(live.begin(), live.end(), live.begin());
-  const auto highest = std::ranges::max_element(live);
-  peak.bytes = static_cast<std::uint64_t>(
-      std::min<__int128_t>(*highest, std::numeric_limits<std::uint64_t>::max()));
-  if (!nodes.empty()) peak.place = PlaceOf(model, nodes[highest - live.begin()]);
-  return peak;
-}
-
-std::uint64_t WeightBytes(const Model& model) {
-  std::uint64_t total = 0;
-  for (const Tensor& tensor : model.tensors) {
-    const auto packed = tensor.sparse ? std::nullopt : PackedBytes(tensor.element, tensor.dims);
-    total += packed ? static_cast<std::uint64_t>(*packed) : tensor.encoded.size();
-  }
-  for (const Node& node : model.nodes) {
-    if (!model.ops[node.op].Is(OpProperty::kConstant)) continue;
-    for (const Attribute& list : node.attributes)
-      total += list.ints.size_bytes() + list.floats.size_bytes();
-  }
-  return total;
+  return layout;
 }
 
 }  // namespace bbc::core

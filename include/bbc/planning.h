@@ -79,7 +79,8 @@ struct Placement {
   std::uint64_t bytes = 0;
 };
 
-inline constexpr std::uint64_t kDefaultAlignment = 64;
+// What `malloc` and `new` give.
+inline constexpr std::uint64_t kDefaultAlignment = 16;
 
 // One block of memory for the main graph's activations, inputs and outputs included.
 struct ArenaPlan {

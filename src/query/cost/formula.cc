@@ -27,6 +27,14 @@ std::string AsFactor(Dim dim) {
   return text;
 }
 
+// `text`, or the dim's own spelling if that is shorter without a subtraction more.
+std::string Plainer(std::string text, Dim dim) {
+  std::string own = ToString(dim);
+  const bool is_plainer = dim.known() && own.size() <= text.size() &&
+                          std::ranges::count(own, '-') <= std::ranges::count(text, '-');
+  return is_plainer ? own : text;
+}
+
 struct SpelledTerm {
   std::size_t degree = 0;
   std::string text;
@@ -41,10 +49,7 @@ SpelledTerm SpellTerm(const Dims& factors, std::int64_t coefficient) {
   });
   if (coefficient != 1 || words.empty()) words.insert(words.begin(), std::to_string(coefficient));
   SpelledTerm term{factors.size(), absl::StrJoin(words, "*"), Product(factors) * coefficient};
-  std::string whole = ToString(term.value);
-  if (term.value.known() && !whole.starts_with('-') && whole.size() <= term.text.size()) {
-    term.text = std::move(whole);
-  }
+  term.text = Plainer(std::move(term.text), term.value);
   return term;
 }
 
@@ -94,8 +99,7 @@ std::string ProductSum::Text() const {
     whole = whole + term.value;
     text += (text.empty() ? "" : " + ") + term.text;
   }
-  std::string merged = ToString(whole);
-  return whole.known() && (terms.empty() || merged.size() <= text.size()) ? merged : text;
+  return terms.empty() ? "0" : Plainer(std::move(text), whole);
 }
 
 std::optional<std::int64_t> ProductSum::Total(

@@ -42,7 +42,9 @@ std::uint64_t Occupancy::FirstFit(std::size_t first, std::size_t last, std::uint
   // It fits once each list in turn has let it be.
   for (std::size_t i = 0, passed = 0; passed < obstacles_.size();) {
     std::span<const Range>& rest = obstacles_[i];
-    rest = {std::ranges::upper_bound(rest, offset, {}, &Range::end), rest.end()};
+    if (!rest.empty() && rest.front().end <= offset) {
+      rest = {std::ranges::upper_bound(rest, offset, {}, &Range::end), rest.end()};
+    }
     if (rest.empty() || rest.front().begin >= offset + bytes) {
       ++passed;
       if (++i == obstacles_.size()) i = 0;

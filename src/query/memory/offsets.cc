@@ -1,8 +1,10 @@
 #include "query/memory/offsets.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
+#include <random>
 #include <utility>
 
 #include "query/memory/occupancy.h"
@@ -11,14 +13,20 @@ namespace bbc::core {
 namespace {
 
 constexpr std::uint64_t kMostArenaBytes = std::numeric_limits<std::int64_t>::max();
-// Further rounds stop within this share of the live peak, or after this many placements in all.
-constexpr std::uint64_t kGoodEnoughShare = 200;
-constexpr std::size_t kMostPlacements = 12'000;
-constexpr std::size_t kFewestRounds = 2;
-constexpr std::size_t kMostRounds = 64;
+// Further rounds aim at a waste of 1/200 of the live peak while they are cheap, and then at 1/25.
+constexpr std::size_t kCheapPlacements = 1'500;
+constexpr std::uint64_t kAmbitiousShare = 200;
+constexpr std::uint64_t kAcceptableShare = 25;
+constexpr std::size_t kMostPlacements = 80'000;
+constexpr std::size_t kMostRounds = 512;
+constexpr std::size_t kRoundsPerStart = 32;
+
+// What goes first.
+enum class Precedence : std::uint8_t { kSize, kArea, kLifetime };
+constexpr std::array kPrecedences = {Precedence::kSize, Precedence::kArea, Precedence::kLifetime};
 
 // "Greedy by size" (Pisarchyk and Lee, arXiv:2001.03288) with the lowest fit. While that wastes
-// memory, the blocks that stick out move up in the order, and all are placed again.
+// memory, other orders are tried, and then the blocks that stick out move up in each.
 class Packer {
  public:
   Packer(std::span<const Block> blocks, std::uint64_t alignment) : count_(blocks.size()) {
@@ -28,7 +36,7 @@ class Packer {
       items_.push_back({.block = block,
                         .index = i,
                         .padded = (block.bytes + alignment - 1) & ~(alignment - 1),
-                        .priority = static_cast<double>(block.bytes)});
+                        .lifetime = block.last - block.first + 1});
     }
   }
 
@@ -36,15 +44,19 @@ class Packer {
     const std::size_t times = CompressTime();
     const std::uint64_t floor = PaddedPeak(times);
     const std::size_t rounds =
-        std::clamp(kMostPlacements / (items_.size() + 1), kFewestRounds, kMostRounds);
+        std::clamp(kMostPlacements / (items_.size() + 1), kPrecedences.size(), kMostRounds);
     Occupancy occupancy(times);
     std::optional<Packing> best;
     for (std::size_t round = 0; round < rounds; ++round) {
+      if (round < kPrecedences.size() || round % kRoundsPerStart == 0) {
+        Prefer(kPrecedences.at(round % kPrecedences.size()));
+      }
       std::optional<Packing> packing = PlaceAll(occupancy);
       if (!packing) break;
       Promote(*packing, floor);
       if (!best || packing->bytes < best->bytes) best = std::move(packing);
-      if (best->bytes <= floor + (floor / kGoodEnoughShare)) break;
+      const bool is_cheap = (round + 1) * items_.size() < kCheapPlacements;
+      if (best->bytes <= floor + (floor / (is_cheap ? kAmbitiousShare : kAcceptableShare))) break;
       occupancy.Clear();
     }
     return best;
@@ -55,6 +67,7 @@ class Packer {
     Block block;
     std::size_t index = 0;
     std::uint64_t padded = 0;
+    std::size_t lifetime = 0;
     double priority = 0;
   };
 
@@ -91,13 +104,21 @@ class Packer {
     return std::ranges::max(live);
   }
 
+  void Prefer(Precedence precedence) {
+    for (Item& item : items_) {
+      const auto size = static_cast<double>(precedence == Precedence::kLifetime ? 1 : item.block.bytes);
+      item.priority = size * static_cast<double>(precedence == Precedence::kSize ? 1 : item.lifetime);
+    }
+  }
+
   std::optional<Packing> PlaceAll(Occupancy& occupancy) {
     std::ranges::sort(items_, [](const Item& a, const Item& b) {
       if (a.priority != b.priority) return a.priority > b.priority;
+      if (a.padded != b.padded) return a.padded > b.padded;
       return std::pair(a.block.first, a.index) < std::pair(b.block.first, b.index);
     });
     Packing packing{.offsets = std::vector<std::uint64_t>(count_)};
-    for (const auto& [block, index, padded, priority] : items_) {
+    for (const auto& [block, index, padded, lifetime, priority] : items_) {
       const std::uint64_t offset = occupancy.FirstFit(block.first, block.last, padded);
       if (offset + padded > kMostArenaBytes) return std::nullopt;
       occupancy.Take(block.first, block.last, offset, padded);
@@ -107,14 +128,18 @@ class Packer {
     return packing;
   }
 
+  // By uneven factors, or two blocks could take turns for ever. The standard fixes the generator's
+  // numbers, so a plan is the same everywhere.
   void Promote(const Packing& packing, std::uint64_t floor) {
     for (Item& item : items_) {
-      if (packing.offsets[item.index] + item.padded > floor) item.priority *= 2.5;
+      if (packing.offsets[item.index] + item.padded <= floor) continue;
+      item.priority *= 1 + (static_cast<double>(random_() % 768) / 256);
     }
   }
 
   std::size_t count_;
   std::vector<Item> items_;
+  std::minstd_rand random_;  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed)
 };
 
 }  // namespace

@@ -31,5 +31,6 @@ target_link_libraries(onnx_test PRIVATE bbc_driver)
 add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:bbc>
                               -P ${CMAKE_CURRENT_SOURCE_DIR}/driver/exports_test.cmake)
 
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/tiny-runtime tiny-runtime)
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "report/amounts.h"
 #include "report/inspection.h"
 #include "report/place.h"
 #include "report/planning.h"
@@ -101,7 +100,7 @@ std::string MemorySection(const InspectionPage& page) {
     }
   } else if (page.has_errors) {
     rows.push_back({"activations", "not measured, since the model has errors"});
-  } else if (!sizes.empty()) {
+  } else if (!sizes.empty() && page.arena.diagnostics.empty()) {
     rows.push_back({"activations", "bind the input dims with --dim to see their peak"});
   }
   std::ranges::move(ArenaRows(page.arena), std::back_inserter(rows));

@@ -12,9 +12,9 @@
 #include "diag/checks/planning.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
-#include "report/amounts.h"
 #include "report/place.h"
 #include "report/planning.h"
+#include "report/table.h"
 
 namespace bbc::core {
 namespace {

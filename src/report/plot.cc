@@ -13,9 +13,9 @@
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
 #include "fmt/format.h"
-#include "report/amounts.h"
 #include "report/escape.h"
 #include "report/place.h"
+#include "report/table.h"
 
 namespace bbc::core {
 namespace {

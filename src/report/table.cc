@@ -46,4 +46,11 @@ std::string BytesText(std::uint64_t bytes) {
   return fmt::format("{:.1f} {}", amount, kUnits.at(unit));
 }
 
+std::string SizesText(const std::map<std::string, std::int64_t>& sizes) {
+  std::vector<std::string> words;
+  words.reserve(sizes.size());
+  for (const auto& [name, size] : sizes) words.push_back(fmt::format("{}={}", name, size));
+  return JoinWords(words, "and");
+}
+
 }  // namespace bbc::core

@@ -106,8 +106,10 @@ class Packer {
 
   void Prefer(Precedence precedence) {
     for (Item& item : items_) {
-      const auto size = static_cast<double>(precedence == Precedence::kLifetime ? 1 : item.block.bytes);
-      item.priority = size * static_cast<double>(precedence == Precedence::kSize ? 1 : item.lifetime);
+      const auto size =
+          static_cast<double>(precedence == Precedence::kLifetime ? 1 : item.block.bytes);
+      item.priority =
+          size * static_cast<double>(precedence == Precedence::kSize ? 1 : item.lifetime);
     }
   }
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -100,10 +101,28 @@ def time_in_python(model: Path) -> None:
     subprocess.run([sys.executable, HERE / "in_python.py", model], check=True)
 
 
+def time_planning(model: Path, rounds: int) -> float:
+    flags = ["--benchmark_format=json", f"--benchmark_repetitions={rounds}"]
+    command: Command = [PROGRAMS / "bbc_planning_bench", *flags, model]
+    runs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["benchmarks"]
+    medians = [run for run in runs if run.get("aggregate_name") == "median"]
+    if len(medians) < 2:
+        print("  it cannot be planned")
+        return math.nan
+    plan, values = medians
+    print(
+        f"  AtSizes and PlanArena of {plan['count']:,.0f} buffers: {plan['real_time']:.2f} ms,"
+        f" {plan['over_peak']:.3f}x the live peak\n"
+        f"  value(i) of {values['count']:,.0f} values: {values['real_time']:.2f} ms"
+    )
+    return float(plan["real_time"])
+
+
 def time_model(model: Path, folder: Path) -> None:
     print(model.name)
     time_in_process(model)
     time_in_python(model)
+    time_planning(model, 15)
     output = folder / "typed.onnx"
     peer: Command = [sys.executable, "-m", "onnxruntime.tools.symbolic_shape_infer", "--auto_merge"]
     try:
@@ -145,6 +164,13 @@ def time_growth(folder: Path) -> None:
         print(f"{kind} of {size:,}: {small}; ten times that: {large}; {growth:.1f}x the time")
 
 
+def time_growth_of_planning(folder: Path) -> None:
+    for kind, size in {"chain": 10_000, "transformer": 170}.items():
+        print(f"planning a {kind} of {size:,}, and of ten times that")
+        small, large = (time_planning(generate(folder, kind, n), 5) for n in (size, 10 * size))
+        print(f"  {large / small:.1f}x the time")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="more models to time")
@@ -158,6 +184,7 @@ def main() -> None:
         if not arguments.quick:
             time_large_models(folder)
             time_growth(folder)
+            time_growth_of_planning(folder)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """`bbc inspect --values`, `--cost` and `--plot`."""
 
 import json
+import re
 import stat
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,7 +9,9 @@ from xml.etree import ElementTree
 import pytest
 from onnx import TensorProto, helper
 
-FIXTURES = Path(__file__).resolve().parents[1] / "fixtures/cost"
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "tests/fixtures/cost"
+MANUAL = (ROOT / "docs/planning.md").read_text()
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -125,3 +128,9 @@ def test_plot_is_no_more_readable_than_its_model(bbc, write, tmp_path):
     (tmp_path / model).chmod(0o600)
     assert bbc("inspect", model, "--plot", "arena.svg").returncode == 0
     assert stat.S_IMODE((tmp_path / "arena.svg").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("flag", ["--values", "--cost"])
+def test_the_manual_shows_what_is_printed(bbc, flag):
+    command, end = re.search(rf"\$ bbc ([^\n]*{flag})\n\.\.\.\n(.*?)```", MANUAL, re.DOTALL).groups()
+    assert bbc(*command.split(), cwd=ROOT / "examples/encoder").stdout.endswith(end)

@@ -213,9 +213,14 @@ TEST_P(Planning, SaysWhyNoPlanCoversTheRanges) {
   EXPECT_FALSE(open.ok());
   EXPECT_THAT(PlanMessages(open), HasSubstr("needs a range for `S`"));
 
-  const std::string_view squeezed = "g (float[N, 1] x) => (y) { s = Squeeze(x)\n y = Relu(s) }";
-  EXPECT_TRUE(Typed(squeezed, R"("N": "2..8")").PlanArena().ok());
-  const ArenaPlan assumed = Typed(squeezed, R"("N": "1..8")").PlanArena();
+  const std::string_view moved = R"(
+      g (float[2, 3, N] x) => (y) <int64[1] rest = {-1}> {
+        tail = Shape<start = 2>(x)
+        target = Concat<axis = 0>(rest, tail)
+        y = Reshape(x, target)
+      })";
+  EXPECT_TRUE(Typed(moved, R"("N": "1..8")").PlanArena().ok());
+  const ArenaPlan assumed = Typed(moved, R"("N": "0..8")").PlanArena();
   EXPECT_FALSE(assumed.ok());
   EXPECT_THAT(PlanMessages(assumed), HasSubstr("which the ranges do not ensure"));
 }

@@ -132,5 +132,7 @@ def test_plot_is_no_more_readable_than_its_model(bbc, write, tmp_path):
 
 @pytest.mark.parametrize("flag", ["--values", "--cost"])
 def test_the_manual_shows_what_is_printed(bbc, flag):
-    command, end = re.search(rf"\$ bbc ([^\n]*{flag})\n\.\.\.\n(.*?)```", MANUAL, re.DOTALL).groups()
+    command, end = re.search(
+        rf"\$ bbc ([^\n]*{flag})\n\.\.\.\n(.*?)```", MANUAL, re.DOTALL
+    ).groups()
     assert bbc(*command.split(), cwd=ROOT / "examples/encoder").stdout.endswith(end)

@@ -84,7 +84,7 @@ def python_headers(build: Build, abi: str, scratch: Path) -> Path:
     folder = f"include/python{version}{'t' if abi.endswith('t') else ''}"
     if (build.prefix / folder / "Python.h").exists():
         return build.prefix / folder
-    conda_install(scratch / "python", [f"python={version}", f"python_abi={version}=*_{abi}"])
+    conda_install(scratch / "python", [f"python={version}", f"python_abi {version}.* *_{abi}"])
     return scratch / "python" / folder
 
 

@@ -24,10 +24,11 @@ python -m zipfile --extract "$wheel" files
 for package in cli11 fmt libabseil libonnx libprotobuf libstdcxx nanobind nlohmann_json robin-map; do
   compgen -G "files/*.dist-info/licenses/$package*/*" >/dev/null || fail "no licence of $package"
 done
+readelf=$root/.deps/bin/x86_64-conda-linux-gnu-readelf
 binaries=(files/bbc/*.so files/bbc/lib/* files/*.data/scripts/bbc)
 # What manylinux_2_28 promises of the two libraries that come from the system.
 for limit in GLIBC_2.28 GCC_7.0.0; do
-  newest=$({ echo "$limit" && readelf --version-info "${binaries[@]}"; } |
+  newest=$({ echo "$limit" && "$readelf" --version-info "${binaries[@]}"; } |
     grep -oE "\b${limit%_*}_[0-9.]+" | sort -V | tail -n 1)
   [[ $newest == "$limit" ]] || fail "the wheel needs $newest"
 done

@@ -104,7 +104,8 @@ def build_library(scratch: Path) -> Path:
     configure = [
         "--preset=dev",
         f"-B{folder}",
-        f"-DCMAKE_CXX_COMPILER={prefix}/bin/g++",
+        # By this name, CMake also finds the pinned ar, nm and strip.
+        f"-DCMAKE_CXX_COMPILER={prefix}/bin/x86_64-conda-linux-gnu-g++",
         f"-DCMAKE_PREFIX_PATH={prefix}",
         "-DBBC_BUILD_TESTS=OFF",
         "-DBBC_WARNINGS_AS_ERRORS=OFF",

@@ -87,7 +87,8 @@ class BBC_API Bindings {
   // Each Set replaces what was there, so what is set in code wins over the JSON.
   Bindings& SetDim(std::string_view name, std::int64_t size);
   Bindings& SetDim(std::string_view name, std::int64_t min, std::int64_t max);
-  Bindings& SetDim(std::string_view name, std::string_view sizes);    // "1..512"
+  Bindings& SetDim(std::string_view name, std::int64_t min, std::int64_t max, std::int64_t step);
+  Bindings& SetDim(std::string_view name, std::string_view sizes);    // "1..512", "past + sequence"
   Bindings& SetInput(std::string_view name, std::string_view type);   // "tensor.f32[batch, 3]"
   Bindings& SetOutput(std::string_view name, std::string_view type);  // "f32[batch, 2]"
   // What a caller will pass, such as "f32[1, 3]". It is checked, and narrows nothing.

@@ -42,6 +42,20 @@ struct RuntimeRange {
   std::string text;                   // "ONNX Runtime 1.18 to 1.32 (IR version 10)"
 };
 
+// The least, a middling and the greatest shapes of the dynamic inputs, as TensorRT asks for them.
+// Each of the three is one call that meets the bindings and all requirements.
+struct ShapeProfile {
+  struct Input {
+    std::string name;
+    std::vector<std::int64_t> min;
+    std::vector<std::int64_t> opt;
+    std::vector<std::int64_t> max;
+  };
+  std::vector<Input> inputs;
+  std::vector<std::string> open_dims;  // With no range, these stay as small as they can.
+  std::string obstacle;                // Why there is no profile; empty if there is one.
+};
+
 struct Inspection {
   std::vector<SlotUse> slots;
   ValueCounts counts;
@@ -49,6 +63,7 @@ struct Inspection {
   // For the input dims that are not fixed, sizes at which to measure memory: the top of a bound
   // range, and else a small size that the model accepts, if one was found.
   std::map<std::string, std::int64_t> sample_sizes;
+  ShapeProfile profile{};
   std::int64_t ir_version = 0;
   std::map<std::string, int> opsets;        // By domain; ONNX's own is "".
   std::optional<RuntimeRange> onnxruntime;  // Nothing for a recording, or a model with errors.

@@ -50,6 +50,8 @@ BBC_API std::string Render(std::span<const CatalogueEntry> entries, Format forma
 // Text, or JSON that also holds the diagnostics.
 BBC_API std::string RenderInspection(const Result& result, Format format = Format::kText,
                                      const InspectOptions& options = {});
+// The three shape flags of TensorRT's trtexec, on one line for a shell. Empty with no inputs.
+BBC_API std::string RenderForTrtexec(const ShapeProfile& profile);
 
 // An SVG picture of a plan of this model. Empty if the plan is not ok.
 BBC_API std::string RenderPlot(const TypedModel& model, const ArenaPlan& plan);

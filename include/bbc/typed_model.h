@@ -27,12 +27,13 @@ struct Signature {
   std::vector<Value> inputs;
   std::vector<Value> outputs;
   std::vector<InputDim> dims;
+  std::vector<DataDim> data_dims{};  // Of all values, not only of the outputs.
 };
 
 // A model at given input sizes.
 class BBC_API SizedModel {
  public:
-  // False if the sizes are incomplete, overflow, or break a requirement or an assumption.
+  // False if the sizes are incomplete, overflow, or break a bound, a requirement or an assumption.
   bool ok() const;
   const std::vector<Diagnostic>& diagnostics() const;
 
@@ -76,6 +77,8 @@ class BBC_API TypedModel {
   // Without a function: in the main graph and its subgraphs, or else in the first function that
   // has the name.
   std::optional<Value> FindValue(std::string_view name, std::string_view function = "") const;
+  // The input that first has a dim of this name, or the value whose size data decides.
+  std::optional<Value> FindSourceOfDim(std::string_view name) const;
 
   // Of the main graph, in the order in which they run. Empty for a recording.
   std::vector<GraphNode> nodes() const;
@@ -92,7 +95,8 @@ class BBC_API TypedModel {
   // One plan for every size in the bound ranges, or diagnostics that say why there is none.
   ArenaPlan PlanArena(std::uint64_t alignment = kDefaultAlignment) const;
 
-  // By the names of the input dims: {{"batch", 1}, {"sequence", 128}}.
+  // By the names of the input dims: {{"batch", 1}, {"sequence", 128}}. One that the bindings derive
+  // may be left out, and one that data decides may be given.
   SizedModel AtSizes(const std::map<std::string, std::int64_t>& sizes) const;
   // By the shapes of the inputs: {{"input_ids", {1, 128}}}.
   SizedModel AtShapes(const std::map<std::string, std::vector<std::int64_t>>& shapes) const;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,20 @@ struct Value {
   std::string text;                             // "f32[batch, 3]", "seq(i64[2])"
 };
 
+// The sizes `min`, `min + step` and so on up to `max`.
+struct SizeRange {
+  static constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t min = 0;
+  std::int64_t max = kEndless;
+  std::int64_t step = 1;
+
+  bool Contains(std::int64_t size) const {
+    return min <= size && size <= max && (size - min) % step == 0;
+  }
+  bool operator==(const SizeRange&) const = default;
+};
+
 // A size of the model's inputs that the model leaves open.
 struct InputDim {
   std::string name;           // The identifier that formulas use.
@@ -54,6 +69,19 @@ struct InputDim {
   std::string input;          // Where it first appears.
   int axis = 0;
   std::optional<std::int64_t> fixed;  // The number that the bindings gave it.
+  std::optional<SizeRange> range{};   // Or the sizes that they keep it to.
+  std::string formula{};              // How they derive it from other dims, if they do.
+};
+
+// A size that only data decides.
+struct DataDim {
+  std::string name;
+  std::string min;                 // Inclusive bounds that the model itself keeps, as formulas.
+  std::string max;                 // Empty: none.
+  std::string value;               // The first whose shape has it,
+  Place place;                     // and the node that makes that value.
+  std::optional<SizeRange> range;  // What the bindings promise of it.
+  std::string formula;
 };
 
 // A condition on input dims, such as "sequence <= 136", and the first node that brought it up.

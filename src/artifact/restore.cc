@@ -23,6 +23,9 @@ class SolutionRestorer {
   Solution Run(const ArtifactRecord& record) && {
     for (const ArtifactRecord::InputDim& dim : record.input_dims) AddInputDim(dim);
     for (const ArtifactRecord::DataDim& dim : record.data_dims) AddDataDim(dim);
+    for (const ArtifactRecord::InputDim& dim : record.input_dims) {
+      if (dim.fixed) AddGoneDim(solution_, dim.name, *dim.fixed);
+    }
     solution_.requirements = Conditions(record.requirements);
     solution_.assumptions = Conditions(record.assumptions);
     solution_.values.Reserve(model_.values.size());

@@ -8,12 +8,13 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "artifact/declared_ranks.h"
 #include "artifact/record.h"
 #include "artifact/size_tensors.h"
 #include "artifact/stored.h"
 #include "bindings/write_spec.h"
+#include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "ir/locate.h"
 #include "slots/stamp_plan.h"
 
@@ -22,6 +23,7 @@ namespace {
 
 constexpr std::string_view kRequiresKey = "bbc.requires";
 constexpr std::string_view kAssumesKey = "bbc.assumes";
+constexpr std::string_view kBoundsKey = "bbc.bounds";
 
 ArtifactRecord::Origin RecordedOrigin(const Model& model, NodeId id) {
   if (!id) return {};
@@ -42,29 +44,13 @@ std::vector<ArtifactRecord::Condition> RecordedConditions(
   return recorded;
 }
 
-// The symbols for data-dependent sizes that some value's shape holds, by index.
-std::vector<bool> DataSymbolsInShapes(const Solution& solution) {
-  std::vector<bool> used(solution.env->symbol_count());
-  absl::flat_hash_set<const Fact*> seen;
-  for (const SolvedValue& value : solution.values) {
-    if (value.fact == nullptr || !seen.insert(value.fact).second) continue;
-    for (const Dim dim : value.fact->shape.dims()) {
-      if (StageOf(dim) < DimStage::kData) continue;
-      for (const SymbolId id : SymbolsOf(dim)) {
-        used[id.index()] = solution.env->symbol(id).stage == DimStage::kData;
-      }
-    }
-  }
-  return used;
-}
-
-std::vector<ArtifactRecord::DataDim> RecordedDataDims(const Solution& solution) {
+std::vector<ArtifactRecord::DataDim> RecordedDataDims(const Model& model,
+                                                      const Solution& solution) {
   const auto text = [](Dim bound) { return bound.known() ? ToString(bound) : ""; };
-  const std::vector<bool> used = DataSymbolsInShapes(solution);
   std::vector<ArtifactRecord::DataDim> dims;
-  for (const SymbolId id : IdRange<SymbolId>(0, used.size())) {
+  for (const auto& [id, value] : DataDimsOf(model, solution)) {
     const Symbol& symbol = solution.env->symbol(id);
-    if (used[id.index()]) dims.push_back({symbol.name, text(symbol.min), text(symbol.max)});
+    dims.push_back({symbol.name, text(symbol.min), text(symbol.max)});
   }
   return dims;
 }
@@ -108,7 +94,7 @@ ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& ea
   ArtifactRecord record{.requirements = RecordedConditions(model, solution.requirements),
                         .assumptions = RecordedConditions(model, solution.assumptions),
                         .input_dims = RecordedInputDims(compilation, earlier.input_dims),
-                        .data_dims = RecordedDataDims(solution),
+                        .data_dims = RecordedDataDims(model, solution),
                         .permissive = compilation.permissive,
                         .declared_ranks = DeclaredRanksOf(compilation, earlier.declared_ranks)};
   if (compilation.kept) RecordKept(*compilation.kept, record);
@@ -135,6 +121,11 @@ Stamps StampsOf(const Compilation& compilation, const ArtifactRecord& earlier) {
   const ArtifactRecord record = RecordOf(compilation, earlier);
   StampConditionLines(kRequiresKey, record.requirements, stamps);
   StampConditionLines(kAssumesKey, record.assumptions, stamps);
+  std::vector<ArtifactRecord::Condition> bounds;
+  for (const Cond bound : BoundRanges(compilation.spec, compilation.solution)) {
+    bounds.push_back({.text = ToString(bound)});
+  }
+  StampConditionLines(kBoundsKey, bounds, stamps);
   stamps.replaced_keys.emplace_back(kRecordKey);
   stamps.metadata.emplace_back(kRecordKey, EncodeRecord(record));
   return stamps;

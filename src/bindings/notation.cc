@@ -9,6 +9,9 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "dims/env.h"
+#include "dims/size_range.h"
+#include "dims/text/names.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ops/release.h"
@@ -24,21 +27,88 @@ std::optional<std::int64_t> ParsePlainSize(std::string_view text) {
   return size;
 }
 
+// In its usual spelling. Nothing unless it is a formula of at least one dim.
+std::optional<std::string> ParseSizeFormula(std::string_view text) {
+  DimEnv env;
+  for (const std::string_view name : NamesIn(text)) {
+    if (!env.FindSymbol(name)) env.NewSymbol({.name = std::string(name)});
+  }
+  const Dim formula = env.ParseDim(text).value_or(0);
+  return formula.constant() ? std::nullopt : std::optional(ToString(formula));
+}
+
+// `part` is the end of `text`.
+Parsed<DimSpec> ParseSizeRange(std::string_view text, std::string_view part) {
+  const auto offset_of = [&](std::string_view word) {
+    return static_cast<std::size_t>(word.data() - text.data());
+  };
+  const std::size_t dots = part.find("..");
+  const bool is_range = dots != std::string_view::npos;
+  const std::string_view rest = is_range ? part.substr(dots + 2) : part;
+  const std::size_t colon = is_range ? rest.find(':') : std::string_view::npos;
+  const auto min = ParsePlainSize(part.substr(0, dots));
+  const auto max = ParsePlainSize(rest.substr(0, colon));
+  if (!min || !max) {
+    return NotationError{
+        .offset = offset_of(min ? rest : part),
+        .message = fmt::format("`{}` is neither a size, a range of sizes nor a formula", text),
+        .help =
+            "write a whole number such as 8, a range with both ends such as 1..512 or "
+            "32..1024:32, or a formula of other dims such as `past + sequence` or `width//2`"};
+  }
+  if (*min > *max) {
+    return NotationError{.offset = offset_of(part),
+                         .message = fmt::format("the range {}..{} is empty", *min, *max),
+                         .help = fmt::format("write {}..{}", *max, *min)};
+  }
+  const std::string_view step_text = colon == std::string_view::npos ? "1" : rest.substr(colon + 1);
+  const std::int64_t step = ParsePlainSize(step_text).value_or(0);
+  if (step < 1) {
+    return NotationError{
+        .offset = offset_of(step_text),
+        .message = fmt::format("the step of `{}` is no whole number above 0", part),
+        .help = "write the step after the range, as in 32..1024:32"};
+  }
+  const SizeRange range = Tightened({*min, *max, step});
+  return DimSpec{.min = range.min, .max = range.max, .step = range.step};
+}
+
 // A model's dim can have any name, so only what reads as a number or a formula is refused.
-std::optional<InputSpec::Axis> ParseInputAxis(std::string_view text) {
+std::optional<InputSpec::Axis> ParseNamedAxis(std::string_view text) {
   if (text == "_" || text == "?") return InputSpec::Axis{};
   if (const auto size = ParsePlainSize(text)) return InputSpec::Axis{.size = size};
-  if (text.empty() || absl::ascii_isdigit(text[0]) || absl::StrContains("-.", text[0]) ||
-      text.find_first_of("+*/%()[]=") != std::string_view::npos || absl::StrContains(text, " - ")) {
-    return std::nullopt;
-  }
+  if (!IsPlainDimName(text)) return std::nullopt;
   return InputSpec::Axis{.name = std::string(text)};
 }
 
+std::optional<InputSpec::Axis> ParseInputAxis(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  const bool is_named = equals != std::string_view::npos;
+  if (is_named || absl::StrContains(text, "..")) {
+    const std::string_view name = absl::StripAsciiWhitespace(text.substr(0, is_named ? equals : 0));
+    Parsed<DimSpec> sizes = ParseDimSizes(is_named ? text.substr(equals + 1) : text);
+    DimSpec* bound = std::get_if<DimSpec>(&sizes);
+    if (bound != nullptr && (!is_named || IsPlainDimName(name))) {
+      return InputSpec::Axis{.name = std::string(name == "_" ? "" : name), .bound = *bound};
+    }
+  }
+  if (auto axis = ParseNamedAxis(text)) return axis;
+  std::optional<std::string> formula = ParseSizeFormula(text);
+  return formula ? std::optional(InputSpec::Axis{.name = *std::move(formula)}) : std::nullopt;
+}
+
 std::optional<InputSpec::Axis> ParseOutputAxis(std::string_view text) {
-  if (auto axis = ParseInputAxis(text)) return axis;
+  if (auto axis = ParseNamedAxis(text)) return axis;
   if (std::ranges::none_of(text, absl::ascii_isalpha)) return std::nullopt;
   return InputSpec::Axis{.name = std::string(text)};
+}
+
+std::string AxisText(const InputSpec::Axis& axis) {
+  if (axis.size) return fmt::to_string(*axis.size);
+  const std::string name = axis.name.empty() ? "_" : axis.name;
+  if (!axis.bound) return name;
+  const bool stands_alone = axis.name.empty() && axis.bound->ranged() && !axis.bound->fixed();
+  return (stands_alone ? "" : name + "=") + ToString(*axis.bound);
 }
 
 std::optional<InputSpec::Axis> ParseFeedAxis(std::string_view text) {
@@ -95,29 +165,35 @@ Parsed<InputSpec> ParseTypeAndShape(std::string_view text, AxisParser parse_axis
 }  // namespace
 
 Parsed<DimSpec> ParseDimSizes(std::string_view text) {
-  const std::size_t dots = text.find("..");
-  const auto min = ParsePlainSize(text.substr(0, dots));
-  const auto max = dots == std::string_view::npos ? min : ParsePlainSize(text.substr(dots + 2));
-  if (!min || !max) {
-    return NotationError{
-        .offset = min ? dots + 2 : 0,
-        .message = fmt::format("`{}` is neither a size nor a range of sizes", text),
-        .help = "write a whole number such as 8, or a range with both ends such as 1..512"};
-  }
-  if (*min > *max) {
-    return NotationError{.message = fmt::format("the range {}..{} is empty", *min, *max),
-                         .help = fmt::format("write {}..{}", *max, *min)};
-  }
-  return DimSpec{.min = *min, .max = *max};
+  constexpr std::string_view kIn = " in ";
+  const std::size_t in = text.find(kIn);
+  std::optional<std::string> formula = ParseSizeFormula(text.substr(0, in));
+  if (!formula) return ParseSizeRange(text, text);
+  Parsed<DimSpec> parsed = in == std::string_view::npos
+                               ? DimSpec{.max = SizeRange::kEndless}
+                               : ParseSizeRange(text, text.substr(in + kIn.size()));
+  if (auto* dim = std::get_if<DimSpec>(&parsed)) dim->formula = *std::move(formula);
+  return parsed;
 }
 
 std::string ToString(const DimSpec& dim) {
-  return dim.fixed() ? fmt::to_string(dim.min) : fmt::format("{}..{}", dim.min, dim.max);
+  if (!dim.ranged()) return dim.formula;
+  const bool endless = dim.max == SizeRange::kEndless && dim.min != dim.max && dim.step == 1;
+  const std::string range =
+      endless ? fmt::format("{}..{}", dim.min, dim.max) : ToString(dim.range());
+  return dim.formula.empty() ? range : fmt::format("{} in {}", dim.formula, range);
+}
+
+bool IsPlainDimName(std::string_view text) {
+  return !text.empty() && !absl::ascii_isdigit(text[0]) && !absl::StrContains("-.", text[0]) &&
+         text.find_first_of("+*/%()[]=") == std::string_view::npos &&
+         !absl::StrContains(text, " - ");
 }
 
 Parsed<InputSpec> ParseInputType(std::string_view text) {
   return ParseTypeAndShape(text, ParseInputAxis,
-                           "write a size, a name, or `_` to keep the model's own dim");
+                           "write a size, a name, a range such as 1..512, a formula of other dims, "
+                           "or `_` to keep the model's own dim");
 }
 
 Parsed<InputSpec> ParseOutputType(std::string_view text) {
@@ -138,10 +214,7 @@ std::string ToString(const InputSpec& input) {
   if (!input.shape) return input.type;
   std::vector<std::string> dims;
   dims.reserve(input.shape->size());
-  for (const InputSpec::Axis& axis : *input.shape) {
-    dims.push_back(axis.size ? fmt::to_string(*axis.size) : axis.name);
-    if (dims.back().empty()) dims.back() = "_";
-  }
+  for (const InputSpec::Axis& axis : *input.shape) dims.push_back(AxisText(axis));
   return fmt::format("{}[{}]", input.type, fmt::join(dims, ", "));
 }
 

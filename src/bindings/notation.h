@@ -22,13 +22,17 @@ struct NotationError {
 template <typename T>
 using Parsed = std::variant<T, NotationError>;
 
-// "8" or "1..512".
+// "8", "1..512", "32..1024:32", "past + sequence" or "past + sequence in 1..512".
 Parsed<DimSpec> ParseDimSizes(std::string_view text);
 std::string ToString(const DimSpec& dim);
 
-// "tensor.f32[batch, 3, _]". The type or the shape may be left out.
+// Whether the text of an axis reads as a name. `a-b` does, though it may be a formula too.
+bool IsPlainDimName(std::string_view text);
+
+// "tensor.f32[batch, 3, _, 1..8, height=32..1024:32, past + sequence]". The type or the shape may
+// be left out.
 Parsed<InputSpec> ParseInputType(std::string_view text);
-// The same, where a dim may be a formula too.
+// The same, where a dim has no range.
 Parsed<InputSpec> ParseOutputType(std::string_view text);
 // The same, where each dim is a number.
 Parsed<InputSpec> ParseFeedType(std::string_view text);

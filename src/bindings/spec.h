@@ -14,19 +14,24 @@
 // spec.json as plain data. Type names are still text here; ValidateSpec checks them.
 namespace bbc::core {
 
-// Inclusive. A number is a range of one size.
+// Inclusive. A number is a range of one size. A formula alone has the endless range from 0.
 struct DimSpec {
   std::int64_t min = 0;
   std::int64_t max = 0;
+  std::int64_t step = 1;
+  std::string formula;  // Of other dims, if the caller derives this one.
   Place place;
 
-  bool fixed() const { return min == max; }
+  SizeRange range() const { return {min, max, step}; }
+  bool fixed() const { return formula.empty() && min == max; }
+  bool ranged() const { return formula.empty() || range() != SizeRange(); }
 };
 
 struct InputSpec {
   struct Axis {
     std::optional<std::int64_t> size;
-    std::string name;  // With neither, the model's own dim is kept.
+    std::string name;  // With neither, the model's own dim is kept. It may be a formula.
+    std::optional<DimSpec> bound;  // As if it stood under `dims`.
   };
   std::string type;  // Empty: the model's own.
   std::optional<std::vector<Axis>> shape;

@@ -124,9 +124,10 @@ class SpecValidator {
   }
 
   void CheckDim(std::string_view name, const DimSpec& dim) {
-    if (dim.min >= 0 && dim.min <= dim.max) return;
-    Refuse(dim.place, fmt::format("`{}` cannot be bound to {}", name, ToString(dim)),
-           "sizes start at 0, and a range goes from the least to the greatest");
+    if (dim.min >= 0 && dim.min <= dim.max && dim.step >= 1) return;
+    Refuse(
+        dim.place, fmt::format("`{}` cannot be bound to {}", name, ToString(dim)),
+        "sizes start at 0, and a range goes from the least to the greatest in steps of 1 or more");
   }
 
   void CheckInput(std::string_view name, const InputSpec& input) {

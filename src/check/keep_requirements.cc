@@ -4,7 +4,7 @@
 #include <iterator>
 #include <utility>
 
-#include "check/violations.h"
+#include "check/sizes/violations.h"
 #include "compilation/bind_inputs.h"
 #include "compilation/learning_scope.h"
 #include "diag/checks/solve.h"

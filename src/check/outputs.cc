@@ -79,8 +79,6 @@ class OutputChecker {
       if (written.name == dim.declared_name) return dim.dim;
       names.emplace_back(dim.name);
     }
-    const auto fixed = compilation_.fixed_earlier.find(written.name);
-    if (fixed != compilation_.fixed_earlier.end()) return fixed->second;
     const Dim formula = InputFormula(solution_, written.name);
     if (formula.known() || StageOf(derived) > DimStage::kInput) return formula;
     findings_.Report(

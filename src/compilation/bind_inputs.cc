@@ -1,13 +1,16 @@
 #include "compilation/bind_inputs.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
 #include "base/text.h"
 #include "bindings/notation.h"
 #include "bindings/source.h"
 #include "diag/checks/bindings.h"
 #include "diag/checks/load.h"
+#include "dims/size_range.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "solve/declarations.h"
@@ -30,6 +33,11 @@ void OverrideShape(const Compilation& compilation, ValueId input,
     const DeclaredDim before = same_rank ? old[i] : DeclaredDim();
     const bool kept = !axes[i].size && axes[i].name.empty();
     dims.push_back(kept ? before : DeclaredDim{axes[i].size, axes[i].name});
+    const std::string& name = axes[i].name;
+    if (!name.empty() &&
+        (!IsPlainDimName(name) || (absl::StrContains(name, '-') && name != before.name))) {
+      result.formula_axes.push_back(static_cast<int>(i));
+    }
     const bool was_given = before.size.value_or(-1) >= 0 || !before.name.empty();
     const auto fixed = fixed_dims.find(axes[i].name);
     if (fixed != fixed_dims.end() && before.size == fixed->second) continue;
@@ -80,21 +88,6 @@ void BindWeight(Compilation& compilation, ValueId weight, const InputSpec& given
           "remove it: a weight takes only a tensor type from `types`, and no shape"));
 }
 
-void CheckSpellingsAgree(const Spec& spec, const InputDim& dim, Findings& findings) {
-  const auto first = spec.dims.find(dim.declared_name);
-  const auto second = spec.dims.find(dim.name);
-  if (first == spec.dims.end() || second == spec.dims.end()) return;
-  if (first->second.min == second->second.min && first->second.max == second->second.max) return;
-  const BoundDim& written = first->second.place.line > 0 ? *first : *second;
-  findings.Report(
-      checks::kInputConflict,
-      DiagnosticAt(
-          spec, written.second.place,
-          fmt::format("`{}` and `{}` are one dim, but are bound to {} and to {}", first->first,
-                      second->first, ToString(first->second), ToString(second->second)),
-          fmt::format("spell it `{}` in both places, and the flag wins", written.first)));
-}
-
 }  // namespace
 
 std::string HelpWithName(std::string_view name, std::span<const std::string_view> names,
@@ -109,7 +102,9 @@ void BindInputs(Compilation& compilation, Findings& findings) {
   const Spec& spec = compilation.spec;
   for (const auto& [name, sizes] : spec.dims) {
     if (sizes.fixed()) compilation.problem.fixed_dims.emplace(name, sizes.min);
+    if (!sizes.formula.empty()) compilation.problem.derived_dims.emplace(name, sizes.formula);
   }
+  compilation.problem.gone_dims = compilation.fixed_earlier;
   if (spec.inputs.empty()) return;
   std::vector<std::string_view> names;
   for (const BodyId entry : EntryPoints(model)) {
@@ -145,40 +140,16 @@ const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim) {
 }
 
 std::vector<Cond> BoundRanges(const Spec& spec, const Solution& solution) {
-  std::vector<Cond> ranges;
+  std::vector<Cond> ranges = solution.axes_exist;
   for (const InputDim& dim : solution.input_dims) {
     const BoundDim* bound = FindBoundDim(spec, dim);
     if (bound == nullptr || dim.dim.constant()) continue;
-    ranges.insert(ranges.end(), {Ge(dim.dim, bound->second.min), Le(dim.dim, bound->second.max)});
+    const Dim formula = InputFormula(solution, bound->second.formula);
+    if (formula.known()) ranges.push_back(Eq(dim.dim, formula));
+    std::ranges::copy(Within(formula.known() ? formula : dim.dim, bound->second.range()),
+                      std::back_inserter(ranges));
   }
   return ranges;
-}
-
-void CheckDimNames(const Compilation& compilation, Findings& findings) {
-  if (compilation.spec.dims.empty()) return;
-  std::vector<std::string_view> names;
-  std::vector<std::string_view> accepted;
-  for (const InputDim& dim : compilation.solution.input_dims) {
-    names.emplace_back(dim.name);
-    accepted.insert(accepted.end(), {dim.name, dim.declared_name});
-    CheckSpellingsAgree(compilation.spec, dim, findings);
-  }
-  std::ranges::sort(accepted);
-  for (const auto& [name, sizes] : compilation.spec.dims) {
-    if (!name.empty() && std::ranges::binary_search(accepted, name)) continue;
-    std::string message = fmt::format("no input of the model has a dim `{}`", name);
-    std::string help = names.empty() ? "remove it: all of the model's input sizes are fixed"
-                                     : HelpWithName(name, names, findings);
-    if (const auto earlier = compilation.fixed_earlier.find(name);
-        earlier != compilation.fixed_earlier.end()) {
-      if (sizes.fixed() && sizes.min == earlier->second) continue;
-      message = fmt::format("`{}` was fixed at {} when this artifact was compiled", name,
-                            earlier->second);
-      help = "compile the original model to bind it to another size";
-    }
-    findings.Report(checks::kUnknownDim, DiagnosticAt(compilation.spec, sizes.place,
-                                                      std::move(message), std::move(help)));
-  }
 }
 
 }  // namespace bbc::core

@@ -1,7 +1,9 @@
 #include <utility>
 
-#include "check/bound_sizes.h"
 #include "check/keep_requirements.h"
+#include "check/sizes/bound_sizes.h"
+#include "check/sizes/dim_bindings.h"
+#include "check/sizes/range_ends.h"
 #include "check/solve_at.h"
 #include "compilation/bind_inputs.h"
 #include "passes/passes.h"
@@ -15,9 +17,10 @@ void SolveTypes(Compilation& compilation, Findings& findings, const Remarks& rem
   compilation.solution = std::move(solved.solution);
   compilation.unassuming = std::move(solved.unassuming);
   RemarkOnConditions(compilation.model, compilation.solution, remarks);
-  CheckDimNames(compilation, findings);
+  CheckDimBindings(compilation, findings);
   findings.Append(JudgeSizes(compilation, std::move(solved.findings)));
   KeepRequirements(compilation, findings);
+  CheckEndsOfRanges(compilation, findings);
 }
 
 }  // namespace bbc::core

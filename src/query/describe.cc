@@ -3,6 +3,8 @@
 #include <string>
 #include <utility>
 
+#include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "ir/locate.h"
 
 namespace bbc::core {
@@ -14,6 +16,29 @@ std::vector<Dimension> PublicShape(const Shape& shape) {
   std::vector<Dimension> dims;
   for (const Dim dim : shape.dims()) {
     dims.push_back({dim.constant(), ToString(dim), static_cast<Stage>(StageOf(dim))});
+  }
+  return dims;
+}
+
+template <typename PublicDim>
+void AddBound(const DimSpec& bound, PublicDim& dim) {
+  if (bound.ranged()) dim.range = bound.range();
+  dim.formula = bound.formula;
+}
+
+std::vector<bbc::DataDim> PublicDataDims(const Compilation& compilation) {
+  const Solution& solution = compilation.solution;
+  std::vector<bbc::DataDim> dims;
+  for (const auto& [id, value] : DataDimsOf(compilation.model, solution)) {
+    const Symbol& symbol = solution.env->symbol(id);
+    dims.push_back({.name = symbol.name,
+                    .min = ToString(symbol.min),
+                    .max = symbol.max.known() ? ToString(symbol.max) : "",
+                    .value = std::string(compilation.model.values[value].name),
+                    .place = PlaceOf(compilation.model, value)});
+    if (const DimSpec* promise = FindPromise(compilation.spec, solution, id)) {
+      AddBound(*promise, dims.back());
+    }
   }
   return dims;
 }
@@ -69,8 +94,21 @@ bbc::Signature SignatureOf(const Compilation& compilation) {
                               .input = std::string(compilation.model.values[dim.input].name),
                               .axis = dim.axis,
                               .fixed = dim.dim.constant()});
+    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
+    if (bound != nullptr && !dim.dim.constant()) AddBound(bound->second, signature.dims.back());
   }
+  signature.data_dims = PublicDataDims(compilation);
   return signature;
+}
+
+ValueId SourceOfDim(const Compilation& compilation, std::string_view name) {
+  const Solution& solution = compilation.solution;
+  for (const InputDim& dim : solution.input_dims) {
+    if (!name.empty() && (dim.name == name || dim.declared_name == name)) return dim.input;
+  }
+  const std::map<SymbolId, ValueId> sources = DataDimsOf(compilation.model, solution);
+  const auto source = sources.find(solution.env->FindSymbol(name));
+  return source == sources.end() ? ValueId() : source->second;
 }
 
 std::vector<Condition> PublicConditions(const Model& model,

@@ -30,4 +30,7 @@ std::vector<Condition> PublicConditions(const Model& model,
 // The graph whose inputs and outputs are the signature. Null in a recording without functions.
 const Graph* EntryGraph(const Model& model);
 
+// None if no input dim, and no size that data decides, has the name.
+ValueId SourceOfDim(const Compilation& compilation, std::string_view name);
+
 }  // namespace bbc::core

@@ -5,12 +5,34 @@
 namespace bbc::core {
 namespace {
 
+template <typename PublicDim>
+void AddBoundJson(const PublicDim& dim, Json& json) {
+  if (const std::optional<SizeRange>& range = dim.range) {
+    json["range"] = {{"min", range->min}, {"max", range->max}, {"step", range->step}};
+  }
+  SetIfAny(json, "formula", dim.formula);
+}
+
+Json DataDimJson(const DataDim& dim) {
+  Json json = {{"name", dim.name}, {"min", dim.min}};
+  SetIfAny(json, "max", dim.max);
+  json["value"] = dim.value;
+  json["place"] = PlaceJson(dim.place);
+  AddBoundJson(dim, json);
+  return json;
+}
+
+Json ProfiledInputJson(const ShapeProfile::Input& input) {
+  return {{"name", input.name}, {"min", input.min}, {"opt", input.opt}, {"max", input.max}};
+}
+
 Json InputDimJson(const InputDim& dim) {
   Json json = {{"name", dim.name}};
   SetIfAny(json, "declared_name", dim.declared_name);
   json["input"] = dim.input;
   json["axis"] = dim.axis;
   if (dim.fixed) json["fixed"] = *dim.fixed;
+  AddBoundJson(dim, json);
   return json;
 }
 
@@ -49,6 +71,12 @@ std::string InspectionAsJson(const InspectionPage& page, std::span<const Diagnos
   json["inputs"] = JsonList(page.signature.inputs, ValueJson);
   json["outputs"] = JsonList(page.signature.outputs, ValueJson);
   json["dims"] = JsonList(page.signature.dims, InputDimJson);
+  json["data_dims"] = JsonList(page.signature.data_dims, DataDimJson);
+  if (const ShapeProfile& profile = page.inspection.profile;
+      profile.obstacle.empty() && !page.has_errors) {
+    json["profile"] = {{"inputs", JsonList(profile.inputs, ProfiledInputJson)},
+                       {"open_dims", profile.open_dims}};
+  }
   json["slots"] = JsonList(page.inspection.slots, SlotUseJson);
   json["stored_bindings"] = page.stored_bindings;
   json["requirements"] = JsonList(page.requirements, ConditionJson);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "dims/size_range.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "report/inspection.h"
@@ -38,13 +39,27 @@ std::string InspectionSection(std::string_view title, const std::vector<Item>& i
 
 TableRow SignatureRow(const bbc::Value& value) { return {value.name, value.text}; }
 
+// ", bound to past + sequence in 1..512"
+template <typename PublicDim>
+std::string BoundText(const PublicDim& dim) {
+  if (!dim.range && dim.formula.empty()) return "";
+  return fmt::format(", bound to {}{}{}", dim.formula,
+                     dim.range && !dim.formula.empty() ? " in " : "",
+                     dim.range ? ToString(*dim.range) : "");
+}
+
+TableRow DataDimRow(const DataDim& dim) {
+  return {dim.name, fmt::format("{}: at least {}{}{}", DescribeInModel(dim.place), dim.min,
+                                dim.max.empty() ? "" : ", at most " + dim.max, BoundText(dim))};
+}
+
 TableRow InputDimRow(const InputDim& dim) {
   std::string text = fmt::format("axis {} of `{}`", dim.axis, dim.input);
   if (!dim.declared_name.empty() && dim.declared_name != dim.name) {
     text += fmt::format(", declared as `{}`", dim.declared_name);
   }
   if (dim.fixed) text += fmt::format(", bound to {}", *dim.fixed);
-  return {dim.name, text};
+  return {dim.name, text + BoundText(dim)};
 }
 
 TableRow SlotRow(const SlotUse& slot) {
@@ -113,6 +128,7 @@ std::string InspectionAsText(const InspectionPage& page) {
   return InspectionSection("inputs", page.signature.inputs, SignatureRow) +
          InspectionSection("outputs", page.signature.outputs, SignatureRow) +
          InspectionSection("dims", page.signature.dims, InputDimRow) +
+         InspectionSection("dims that data decides", page.signature.data_dims, DataDimRow) +
          InspectionSection("slots", page.inspection.slots, SlotRow) +
          InspectionSection("bindings stored in the artifact", page.stored_bindings,
                            [](const std::string& each) { return TableRow{each}; }) +

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "diag/checks/solve.h"
@@ -14,79 +13,6 @@
 
 namespace bbc::core {
 namespace {
-
-// Makes the symbols of the inputs' dims: one for each name, and one for each anonymous dim.
-class InputDimMaker {
- public:
-  explicit InputDimMaker(Solver& solver) : solver_(solver) {}
-
-  // A name that is already an identifier must not lose it to one that is made into the same.
-  // Of two equal dims, formulas then use the one that its author named.
-  void ReserveIdentifiers(std::span<const DeclaredDim> dims) {
-    for (const DeclaredDim& dim : dims) {
-      const bool plain = std::ranges::all_of(
-          dim.name, [](char each) { return absl::ascii_isalnum(each) || each == '_'; });
-      if (plain && !IsPlaceholderDim(dim.name) &&
-          !solver_.problem.renamed_dims.contains(dim.name)) {
-        SymbolFor(dim.name);
-      }
-    }
-  }
-
-  Dim Make(const DeclaredDim& declared, ValueId input, int axis) {
-    if (declared.size && *declared.size >= 0) return *declared.size;
-    const bool anonymous = IsPlaceholderDim(declared.name);
-    Entry unshared;
-    if (anonymous) {
-      unshared.symbol = NewSymbol(fmt::format("{}_dim{}", solver_.model.values[input].name, axis));
-    }
-    Entry& entry = anonymous ? unshared : SymbolFor(declared.name);
-    if (entry.dim.known()) return entry.dim;
-    InputDim made{.declared_name = std::string(anonymous ? "" : declared.name),
-                  .name = ToString(entry.symbol),
-                  .dim = entry.symbol,
-                  .input = input,
-                  .axis = axis};
-    for (const std::string& name : {made.name, made.declared_name}) {
-      const auto fixed = solver_.problem.fixed_dims.find(name);
-      if (fixed != solver_.problem.fixed_dims.end()) made.dim = fixed->second;
-    }
-    entry.dim = made.dim;
-    if (const auto size = made.dim.constant()) {
-      solver_.solution.fixed_symbols.emplace(SymbolsOf(entry.symbol).front(), *size);
-    }
-    solver_.solution.input_dims.push_back(std::move(made));
-    return entry.dim;
-  }
-
- private:
-  struct Entry {
-    Dim symbol;
-    Dim dim;  // Unknown until its first use.
-  };
-
-  Dim NewSymbol(std::string name) {
-    return solver_.solution.env->NewSymbol({.name = std::move(name)});
-  }
-  Entry& SymbolFor(std::string_view name) {
-    Entry& entry = by_name_[name];
-    if (!entry.symbol.known()) entry.symbol = NewSymbol(std::string(name));
-    return entry;
-  }
-
-  Solver& solver_;
-  absl::flat_hash_map<std::string_view, Entry> by_name_;
-};
-
-std::optional<std::span<const DeclaredDim>> ShapeOfInput(const Solver& solver, ValueId input) {
-  const auto given = solver.problem.inputs.find(input);
-  if (given != solver.problem.inputs.end()) {
-    if (const auto& shape = given->second.shape) return *shape;
-  }
-  const DeclaredType* declared = solver.model.values[input].declared;
-  return declared == nullptr || !solver.model.conventions.has_shapes ? std::nullopt
-                                                                     : declared->shape;
-}
 
 // The type of the spec's own that a declaration denotes, else the element type that it has.
 TypeSet DenotedOr(ElementType element, const Lattice& lattice, const DeclaredType* declared) {
@@ -167,16 +93,6 @@ bool IsPlaceholderDim(std::string_view name) {
          absl::EqualsIgnoreCase(name, "None") || absl::EqualsIgnoreCase(name, "null");
 }
 
-Dim InputFormula(const Solution& solution, std::string_view name) {
-  const Dim formula = solution.env->ParseDim(name).value_or(Dim());
-  if (StageOf(formula) != DimStage::kInput) return {};
-  return Substitute(formula, [&](SymbolId id) -> std::optional<Dim> {
-    const auto fixed = solution.fixed_symbols.find(id);
-    if (fixed == solution.fixed_symbols.end()) return std::nullopt;
-    return fixed->second;
-  });
-}
-
 TypeSet NonOnnxTypesAmong(const Lattice& lattice, const TypeSet& types) {
   TypeSet custom;
   for (const TypeId type : lattice.ids()) {
@@ -202,30 +118,15 @@ TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId i
   return lattice.Leaves(is_known ? denoted : kAnyType);
 }
 
-void SeedInputs(Solver& solver, Frame& frame) {
-  const std::vector<ValueId>& inputs = solver.model.GraphOf(frame.body).inputs;
-  InputDimMaker dims(solver);
-  for (const ValueId input : inputs) {
-    if (const auto shape = ShapeOfInput(solver, input)) dims.ReserveIdentifiers(*shape);
-  }
-  for (const ValueId input : inputs) {
-    const DeclaredType* declared = solver.model.values[input].declared;
-    Fact fact;
-    if (declared != nullptr && declared->form.known()) fact.form = declared->form;
-    // Each tensor of a sequence may have its own size for a named dim.
-    const bool single = fact.form.plain() || fact.form == Form().Inside(Container::kOptional) ||
-                        fact.form == Form().Inside(Container::kSparse);
-    if (const auto shape = ShapeOfInput(solver, input)) {
-      Dims sizes;
-      for (const DeclaredDim& dim : *shape) {
-        const bool usable = single || dim.size.value_or(-1) >= 0;
-        sizes.push_back(usable ? dims.Make(dim, input, static_cast<int>(sizes.size())) : Dim());
-      }
-      fact.shape = std::move(sizes);
-    }
-    frame[input] = {.fact = solver.solution.facts->Intern(std::move(fact)),
+InputFacts SeedInputs(Solver& solver, Frame& frame) {
+  InputFacts stated = MakeInputFacts(solver, solver.model.GraphOf(frame.body).inputs);
+  const Solution& solution = solver.solution;
+  for (const auto& [input, fact] : stated) {
+    frame[input] = {.fact = WithBoundDims(solution, fact),
                     .type = solver.types.New(TypesOfInput(solver, input), {.value = input})};
   }
+  std::erase_if(stated, [&](const auto& each) { return frame[each.first].fact == each.second; });
+  return stated;
 }
 
 void SeedWeight(Solver& solver, Frame& frame, ValueId weight) {

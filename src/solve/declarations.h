@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solve/engine/frame.h"
+#include "solve/input_dims.h"
 #include "solve/rule.h"
 
 // Where the solver takes the file's word for a type, and where it checks it.
@@ -17,8 +18,9 @@ bool IsCustomTensor(const Lattice& lattice, TypeId type);
 // What the file says that an input of an entry point may be.
 TypeSet DeclaredInputTypes(const Model& model, const Lattice& lattice, ValueId input);
 
-// The inputs of an entry point: their types, and a symbol for each of their dims.
-void SeedInputs(Solver& solver, Frame& frame);
+// The inputs of an entry point: their types, and a symbol for each of their dims. Gives the
+// facts of those that have a derived dim, with its name where the solver sees its formula.
+InputFacts SeedInputs(Solver& solver, Frame& frame);
 void SeedWeight(Solver& solver, Frame& frame, ValueId weight);
 
 // For an output of which nothing could be derived.

@@ -22,7 +22,8 @@ struct SharedType {
 struct InputOverride {
   TypeSet types;
   std::optional<std::vector<DeclaredDim>> shape;
-  bool replaces_shape = false;  // It does more than name dims, so declared shapes are stale.
+  std::vector<int> formula_axes;  // Their names are formulas of the other dims, if they read so.
+  bool replaces_shape = false;    // It does more than name dims, so declared shapes are stale.
 };
 
 // Which sizes a rule may assume away.
@@ -46,6 +47,10 @@ struct Problem {
   std::map<ValueId, InputOverride> inputs;
   // By the name of the symbol or by the model's own spelling.
   std::map<std::string, std::int64_t, std::less<>> fixed_dims;
+  // Likewise, formulas of other input dims.
+  std::map<std::string, std::string, std::less<>> derived_dims;
+  // If the model is an artifact: the dims that are gone from it, which formulas may still name.
+  std::map<std::string, std::int64_t> gone_dims;
   Assuming assuming = Assuming::kAnything;
   bool believes_declared_shapes = true;  // Of the results of an op that has no rule.
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.

@@ -52,7 +52,10 @@ struct Solution {
   IdVector<ValueId, TypeOrigin> type_origins;
   std::vector<InputDim> input_dims;
   std::map<SymbolId, std::int64_t> fixed_symbols;  // Those of the input dims that are numbers.
-  std::vector<SizeCondition> requirements;         // They hold outside the assumptions too.
+  // Those that the bindings derive from others. Only the inputs' shapes still have these symbols.
+  std::map<SymbolId, Dim> derived_symbols;
+  std::vector<Cond> axes_exist;  // That no axis that the bindings write as a formula is negative.
+  std::vector<SizeCondition> requirements;  // They hold outside the assumptions too.
   std::vector<SizeCondition> assumptions;
   // The requirements as they read where the assumptions hold. Empty without assumptions.
   std::vector<SizeCondition> assumed_requirements;
@@ -76,9 +79,12 @@ struct Solution {
   std::map<BodyId, std::set<std::vector<const Fact*>>> call_facts;
 };
 
-// A declared dim name, read as a formula of the input dims with the fixed ones filled in. Unknown
-// if it is none.
+// A declared dim name, read as a formula of the input dims with the fixed and derived ones filled
+// in. Unknown if it is none.
 Dim InputFormula(const Solution& solution, std::string_view name);
+
+// Lets formulas name a dim that an artifact has a number for.
+void AddGoneDim(Solution& solution, const std::string& name, std::int64_t size);
 
 // "f32[batch, 3]"
 std::string DescribeValue(const Lattice& lattice, const Solution& solution, ValueId value);

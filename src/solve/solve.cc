@@ -1,5 +1,8 @@
 #include "solve/solve.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "diag/remark_names.h"
 #include "ir/locate.h"
 #include "solve/declarations.h"
@@ -79,9 +82,10 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
   Solver solver(input, findings, remarks);
   const Model& model = input.model;
   std::vector<Frame*> entries;
+  InputFacts stated;
   for (const BodyId body : EntryPoints(model)) {
     Frame& frame = *entries.emplace_back(&solver.NewFrame(body));
-    SeedInputs(solver, frame);
+    std::ranges::copy(SeedInputs(solver, frame), std::back_inserter(stated));
     solver.SolveGraph(frame, model.bodies[body].graph);
   }
   solver.worklist.Drain(solver);
@@ -92,7 +96,9 @@ Solution Solve(const SolveInput& input, Findings& findings, const Remarks& remar
   Materialise(solver, entries);
   SolveUnseenCalls(solver);
   SolveUncalledFunctions(solver);
-  return CollectSolution(solver);
+  Solution solution = CollectSolution(solver);
+  for (const auto& [value, fact] : stated) solution.values[value].fact = fact;
+  return solution;
 }
 
 void RemarkOnConditions(const Model& model, const Solution& solution, const Remarks& remarks) {

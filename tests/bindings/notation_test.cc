@@ -33,6 +33,13 @@ TEST(Notation, DimSizes) {
   EXPECT_EQ(DimSizesText("1-512"), "error at 0");
   EXPECT_EQ(DimSizesText("9..1"), "error at 0");
   EXPECT_EQ(DimSizesText("99999999999999999999"), "error at 0");
+  EXPECT_EQ(DimSizesText("32 .. 1000 : 32"), "32..992:32");
+  EXPECT_EQ(DimSizesText("1..8:0"), "error at 5");
+  EXPECT_EQ(DimSizesText("8:2"), "error at 0");
+  EXPECT_EQ(DimSizesText("seq+past"), "past + seq");
+  EXPECT_EQ(DimSizesText("min(a, 4) in 1..3"), "min(a, 4) in 1..3");
+  EXPECT_EQ(DimSizesText("a in b"), "error at 5");
+  EXPECT_EQ(DimSizesText("a/2"), "error at 0");
 }
 
 TEST(Notation, InputTypes) {
@@ -42,7 +49,10 @@ TEST(Notation, InputTypes) {
   EXPECT_EQ(InputTypeText(""), "error at 0");
   EXPECT_EQ(InputTypeText("[a"), "error at 2");
   EXPECT_EQ(InputTypeText("[a,,b]"), "error at 3");
-  EXPECT_EQ(InputTypeText("[a, 2*a]"), "error at 4");
+  EXPECT_EQ(InputTypeText("[a, a*2, 1..8, h = 2..9:2, n=a+1]"),
+            "[a, 2*a, 1..8, h=2..8:2, n=a + 1]");
+  EXPECT_EQ(InputTypeText("[a, 2*]"), "error at 4");
+  EXPECT_EQ(InputTypeText("[a, 8..1]"), "error at 4");
 }
 
 TEST(Roles, HaveTwoNamesAndTheirPorts) {

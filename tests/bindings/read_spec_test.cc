@@ -137,7 +137,7 @@ TEST(ReadSpec, RefusesValuesThatAreNotValid) {
   ExpectOneMistake(R"({"target": {"ops": []}})", "invalid-spec 1:20", "runs nothing");
   ExpectOneMistake(R"({"target": {"broadcast": "no"}})", "invalid-spec 1:26", "true or false");
   ExpectOneMistake(R"({"target": {"max_rank": -1}})", "invalid-spec 1:25", "whole number");
-  ExpectOneMistake(R"({"dims": {"a": 1.5}})", "invalid-spec 1:16", "neither a size nor a range");
+  ExpectOneMistake(R"({"dims": {"a": 1.5}})", "invalid-spec 1:16", "neither a size, a range");
   ExpectOneMistake(R"({"dims": {"a": [1, 2]}})", "invalid-spec 1:16", "\"1..512\"");
   ExpectOneMistake(R"({"inputs": {"x": "[n, -1]"}})", "invalid-spec 1:23", "`-1` is not a dim");
   ExpectOneMistake(R"({"ops": [{"name": "A"}]})", "invalid-spec 1:19", "no `signature`");

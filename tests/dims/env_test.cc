@@ -45,7 +45,7 @@ TEST_F(ParseTest, RefusesWhatIsNotAFormula) {
                            "min(S)", "min(S, T", "S == 1", "99999999999999999999", "\xff"}) {
     EXPECT_FALSE(env_.ParseDim(text)) << text;
   }
-  for (const char* text : {"S", "True or S", "1 < S < 3", "(S == 1) + 1 == 2", "S = 1"}) {
+  for (const char* text : {"S", "True or S", "1 < S <", "(S == 1) + 1 == 2", "S = 1"}) {
     EXPECT_FALSE(env_.ParseCond(text)) << text;
   }
 }

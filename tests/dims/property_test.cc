@@ -13,6 +13,7 @@
 #include "dims/dim.h"
 #include "dims/env.h"
 #include "dims/random_formulas.h"
+#include "dims/size_range.h"
 
 namespace bbc::core {
 namespace {
@@ -144,6 +145,64 @@ TEST(DimPropertyTest, PlainestTogetherIsEquivalent) {
       ASSERT_EQ(std::ranges::all_of(restated, holds), std::ranges::all_of(given, held))
           << ToString(Conjunction(built));
     }
+  });
+}
+
+// Of the first symbol alone, and not linear in it.
+Cond RandomProductCondition(RandomFormulas& random) {
+  const Dim size = random.env().SymbolDim(SymbolId(0));
+  const auto factor = [&] {
+    const Dim cut = FloorDiv(size + random.Below(9) - 4, 1 + random.Below(4));
+    return random.Below(4) == 0 ? Min(cut, random.Below(200)) : cut;
+  };
+  const Dim first = factor();
+  const Dim second = factor();
+  const std::int64_t scale = 1 + random.Below(300);
+  const std::int64_t limit = random.Below(scale * scale);
+  switch (random.Below(4)) {
+    case 0:
+      return Eq(first * second, limit % 40);
+    case 1:
+      return Le(first * second, limit);
+    case 2:
+      return Ge((first * second) - (size * scale), limit);
+    default:
+      return Eq(Mod(Min(first, scale), size + 1), 0);
+  }
+}
+
+TEST(DimPropertyTest, ASolvedProductIsEquivalent) {
+  int solved = 0;
+  ForSeeds(150, [&](RandomFormulas& random) {
+    const Cond condition = RandomProductCondition(random);
+    const Cond plain = Conjunction(PlainestForm(condition));
+    solved += static_cast<int>(plain != condition);
+    for (std::int64_t size = 0; size < 100'000; size += 1 + (size / 500 * 97)) {
+      ASSERT_EQ(ValueAtPoint(plain, {size}), ValueAtPoint(condition, {size}))
+          << ToString(condition) << "\nis " << ToString(plain) << " at " << size;
+    }
+  });
+  EXPECT_GT(solved, 100);
+}
+
+TEST(DimPropertyTest, AnOfferedRangeImpliesItsCondition) {
+  ForSeeds(900, [](RandomFormulas& random) {
+    const Cond condition = random.NextCond(2).built;
+    if (SymbolsOf(condition) != std::vector{SymbolId(0)} || random.points()[47][0] != 47) return;
+    const std::int64_t min = random.Below(20);
+    const SizeRange asked =
+        Tightened({min, min + random.Below(1 + random.Below(200)), 1 + random.Below(8)});
+    const std::optional<SizeRange> offered = LongestRangeWhere(condition, asked);
+    bool any_works = false;
+    for (std::int64_t size = 0; size < 300; ++size) {
+      const std::optional<bool> holds = ValueAtPoint(condition, {size});
+      if (!holds) return;
+      const bool works = asked.Contains(size) && *holds;
+      any_works |= works;
+      ASSERT_TRUE(works || !offered || !offered->Contains(size))
+          << ToString(condition) << " at " << size;
+    }
+    EXPECT_EQ(offered.has_value(), any_works) << ToString(condition);
   });
 }
 

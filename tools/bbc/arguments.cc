@@ -76,7 +76,7 @@ class Grammar {
     CLI::App& inspect =
         AddModelCommand(Command::kInspect, "inspect",
                         "Show a model's signature, requirements, unknowns and memory");
-    AddFormat(inspect, {"text", "json"});
+    AddFormat(inspect, {"text", "json", "trtexec"});
 
     inspect.add_flag("--values", parsed_.values, "List every value, with its place in the arena");
     inspect.add_flag("--cost", parsed_.cost, "Count multiply-adds and memory, by op and by type");
@@ -127,7 +127,7 @@ class Grammar {
     AddText(app, "--target", "RUNTIME", parsed_.target,
             "The runtime that must run the model: onnxruntime, onnxruntime@1.20");
     AddRepeatable(app, "--dim", "NAME=SIZE", parsed_.dims,
-                  "Bind an input dim to a number or a range: batch=8, sequence=1..512");
+                  "Bind a dim: batch=8, sequence=1..512, height=32..1024:32, total=past+sequence");
     AddRepeatable(app, "--feed", "NAME=TYPE[DIMS]", parsed_.feeds,
                   "Check what a caller will pass: 'images=f32[1, 3, 64, 64]'");
     AddRepeatable(app, "--level", "RULE=LEVEL", parsed_.levels,

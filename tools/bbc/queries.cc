@@ -54,6 +54,7 @@ Status PrintDifference(const Difference& difference, Format format) {
     }
   }
   const bool no_function = names.empty();
+  for (DataDim& dim : result.signature().data_dims) names.push_back(std::move(dim.name));
   const std::string& wanted = no_function ? arguments.function : arguments.name;
   const std::vector<std::string>& known = no_function ? functions : names;
   throw UsageError(
@@ -73,10 +74,29 @@ std::vector<std::size_t> Namesakes(const Result& result, const Value& first) {
   return indices;
 }
 
+Status PrintTrtexecFlags(const Result& result) {
+  const Status status = PrintDiagnosticsOf(result);
+  if (!result.ok()) return status;
+  const ShapeProfile profile = result.Inspect().profile;
+  if (!profile.obstacle.empty()) {
+    throw UsageError(fmt::format("there are no shapes for trtexec: {}", profile.obstacle),
+                     "`bbc inspect` lists the inputs and the requirements");
+  }
+  for (const std::string& dim : profile.open_dims) {
+    PrintToStderr(fmt::format(
+        "note: `{0}` has no range, so it keeps its least size; give one as in --dim {0}=1..8\n",
+        dim));
+  }
+  if (profile.inputs.empty()) PrintToStderr("note: the inputs are static, and need no shapes\n");
+  PrintToStdout(RenderForTrtexec(profile));
+  return status;
+}
+
 }  // namespace
 
 Status Inspect(const Arguments& arguments, KeptResult& kept) {
   const Result& result = CompileForQuery(arguments, kept);
+  if (arguments.format == "trtexec") return PrintTrtexecFlags(result);
   const Format format = FormatFor(arguments);
   if (format == Format::kText) PrintDiagnosticsOf(result);
   if (format != Format::kText || result.ok() || result.value_count() > 0) {
@@ -93,7 +113,8 @@ Status Explain(const Arguments& arguments, KeptResult& kept) {
   const Result& result = CompileForQuery(arguments, kept);
   const Status status = result.ok() ? Status::kOk : PrintDiagnosticsOf(result);
   if (!result.ok() && result.value_count() == 0) return status;
-  const std::optional<Value> value = result.FindValue(arguments.name, arguments.function);
+  std::optional<Value> value = result.FindValue(arguments.name, arguments.function);
+  if (!value) value = result.FindSourceOfDim(arguments.name);
   if (!value) FailToFindValue(result, arguments);
 
   std::vector<ChainLink> chain;

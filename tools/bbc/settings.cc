@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,7 +24,19 @@ void RefuseMistakes(const Bindings& of_flag) {
   if (!mistakes.empty()) throw UsageError(mistakes.front().message, mistakes.front().help);
 }
 
-void BindDimFlag(std::string_view flag, Bindings& bindings) {
+// What earlier flags gave each dim.
+using DimFlags = std::map<std::string_view, std::string_view>;
+
+// A formula and a range for one dim both hold. Otherwise the later flag wins.
+std::string JoinedSizes(std::string_view earlier, std::string_view later) {
+  for (const auto& [formula, range] : {std::pair(earlier, later), {later, earlier}}) {
+    std::string both = fmt::format("{} in {}", formula, range);
+    if (Bindings().SetDim("", both).diagnostics().empty()) return both;
+  }
+  return std::string(later);
+}
+
+void BindDimFlag(std::string_view flag, DimFlags& earlier, Bindings& bindings) {
   const auto [name, sizes] = SplitAssignment(flag);
   if (name.empty() || sizes.empty()) {
     throw UsageError(fmt::format("`--dim {}` is not a name with a size", flag),
@@ -34,7 +47,7 @@ void BindDimFlag(std::string_view flag, Bindings& bindings) {
                      "give each its own --dim");
   }
   RefuseMistakes(Bindings().SetDim(name, sizes));
-  bindings.SetDim(name, sizes);
+  bindings.SetDim(name, JoinedSizes(std::exchange(earlier[name], sizes), sizes));
 }
 
 void BindLevelFlag(std::string_view flag, Bindings& bindings) {
@@ -62,7 +75,8 @@ void BindFlags(const Arguments& arguments, Bindings& bindings) {
     RefuseMistakes(Bindings().SetRuntime(*arguments.target));
     bindings.SetRuntime(*arguments.target);
   }
-  for (const std::string& flag : arguments.dims) BindDimFlag(flag, bindings);
+  DimFlags dims;
+  for (const std::string& flag : arguments.dims) BindDimFlag(flag, dims, bindings);
   for (const std::string& flag : arguments.feeds) BindFeedFlag(flag, bindings);
   for (const std::string& flag : arguments.levels) BindLevelFlag(flag, bindings);
 }

@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "base/text.h"
+#include "bindings/notation.h"
+#include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "diag/checks/driver.h"
 #include "diag/checks/interface.h"
 #include "diag/checks/solve.h"
@@ -61,14 +64,19 @@ InputSizes InputSizes::FromDims(const Compilation& compilation,
   for (const auto& [name, size] : dims) {
     if (const auto dim = known.find(name); dim != known.end()) {
       sizes.SetDim(dim->second, size, findings);
+    } else if (const SymbolId id = sizes.env_.FindSymbol(name);
+               id && sizes.env_.symbol(id).stage == DimStage::kData) {
+      sizes.SetDim({.name = name, .dim = sizes.env_.SymbolDim(id)}, size, findings);
     } else {
       sizes.Refuse(fmt::format("the model has no input dim `{}`", name), SuggestKey(name, known),
                    findings);
     }
   }
+  sizes.DeriveDims();
   sizes.CheckComplete(findings);
   sizes.CheckAssumptions(findings);
   sizes.CheckRequirements(findings);
+  sizes.CheckBounds(findings);
   return sizes;
 }
 
@@ -79,6 +87,7 @@ InputSizes InputSizes::FromShapes(const Compilation& compilation, const Shapes& 
   sizes.CheckComplete(findings);
   sizes.CheckAssumptions(findings);
   sizes.CheckRequirements(findings);
+  sizes.CheckBounds(findings);
   return sizes;
 }
 
@@ -87,6 +96,7 @@ void InputSizes::CheckCall(const Compilation& compilation, const Shapes& shapes,
   InputSizes sizes(compilation, checks::kFeedMismatch);
   sizes.SetShapes(shapes, findings);
   sizes.CheckRequirements(findings);
+  sizes.CheckBounds(findings);
 }
 
 std::optional<std::vector<std::int64_t>> InputSizes::ShapeOf(const SolvedValue& value) const {
@@ -148,6 +158,7 @@ void InputSizes::SetShapes(const Shapes& shapes, Findings& findings) {
       }
     }
   }
+  DeriveDims();
   for (const auto& [input, sizes] : given) CheckShape(input, sizes, findings);
 }
 
@@ -171,6 +182,58 @@ void InputSizes::CheckShape(ValueId input, std::span<const std::int64_t> given,
     const std::string sizes = DescribeSizes(SymbolsOf(shape[axis]));
     refuse(sizes.empty() || given[axis] < 0 ? "" : ", and " + sizes);
     return;
+  }
+}
+
+void InputSizes::DeriveDims() {
+  const Solution& solution = compilation_.solution;
+  for (bool changed = !compilation_.spec.dims.empty(); std::exchange(changed, false);) {
+    for (const InputDim& dim : solution.input_dims) {
+      const BoundDim* bound = FindBoundDim(compilation_.spec, dim);
+      if (bound == nullptr || bound->second.formula.empty() || SizeOf(dim.dim)) continue;
+      const std::optional<std::int64_t> size =
+          SizeOf(InputFormula(solution, bound->second.formula));
+      sizes_[env_.FindSymbol(dim.name).index()] = size;
+      changed |= size.has_value();
+    }
+  }
+}
+
+void InputSizes::CheckBounds(Findings& findings) const {
+  if (findings.has_errors()) return;
+  for (const InputDim& dim : compilation_.solution.input_dims) {
+    const BoundDim* bound = FindBoundDim(compilation_.spec, dim);
+    if (bound == nullptr || dim.dim.constant()) continue;
+    CheckBound(env_.FindSymbol(dim.name), bound->second, findings);
+  }
+  for (const SymbolId id : IdRange<SymbolId>(0, sizes_.size())) {
+    if (SizeOf(id) && env_.symbol(id).stage == DimStage::kData) CheckDataDim(id, findings);
+  }
+}
+
+void InputSizes::CheckBound(SymbolId symbol, const DimSpec& bound, Findings& findings) const {
+  const std::optional<std::int64_t> size = SizeOf(symbol);
+  if (!size) return;
+  const Dim formula = InputFormula(compilation_.solution, bound.formula);
+  const std::int64_t derived = SizeOf(formula).value_or(*size);
+  if (derived == *size && bound.range().Contains(*size)) return;
+  Refuse(fmt::format("{}, but it is bound to {}{}", DescribeSizes({&symbol, 1}), ToString(bound),
+                     derived == *size ? "" : fmt::format(", which is {}", derived)),
+         "keep to the bound sizes, or compile the model with others", findings);
+}
+
+void InputSizes::CheckDataDim(SymbolId symbol, Findings& findings) const {
+  const Symbol& own = env_.symbol(symbol);
+  const std::int64_t size = SizeOf(symbol).value_or(0);
+  const std::int64_t least = SizeOf(own.min).value_or(size);
+  const std::int64_t most = SizeOf(own.max).value_or(size);
+  if (size < least || size > most) {
+    Refuse(fmt::format("`{}` is {}, but at these input sizes it is {} {}", own.name, size,
+                       size < least ? "at least" : "at most", size < least ? least : most),
+           "give a size that it can have", findings);
+  } else if (const DimSpec* promise =
+                 FindPromise(compilation_.spec, compilation_.solution, symbol)) {
+    CheckBound(symbol, *promise, findings);
   }
 }
 

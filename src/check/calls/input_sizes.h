@@ -26,12 +26,15 @@ class InputSizes {
   static InputSizes FromShapes(const Compilation& compilation, const Shapes& shapes,
                                Findings& findings);
 
-  // Reports only what the model itself refuses. Dims may stay without a size, and what the derived
-  // shapes assume does not matter.
+  // Reports only what the model or its bindings refuse. Dims may stay without a size, and what the
+  // derived shapes assume does not matter.
   static void CheckCall(const Compilation& compilation, const Shapes& shapes, Findings& findings);
 
   // Nothing unless every dim follows from the sizes.
   std::optional<std::vector<std::int64_t>> ShapeOf(const SolvedValue& value) const;
+  std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
+  std::optional<std::int64_t> SizeOf(Dim dim) const;
+
   std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
   std::optional<std::int64_t> SizeOf(Dim dim) const;
 
@@ -41,6 +44,10 @@ class InputSizes {
   void SetDim(const InputDim& dim, std::int64_t size, Findings& findings);
   void SetShapes(const Shapes& shapes, Findings& findings);
   void CheckShape(ValueId input, std::span<const std::int64_t> given, Findings& findings) const;
+  void DeriveDims();
+  void CheckBounds(Findings& findings) const;
+  void CheckBound(SymbolId symbol, const DimSpec& bound, Findings& findings) const;
+  void CheckDataDim(SymbolId symbol, Findings& findings) const;
   void CheckComplete(Findings& findings) const;
   void CheckAssumptions(Findings& findings) const;
   void CheckRequirements(Findings& findings) const;

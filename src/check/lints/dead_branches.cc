@@ -42,7 +42,9 @@ bool TestsInnerShape(const Model& model, const Node& owner) {
 void LintDeadBranches(const Compilation& compilation, Findings& findings) {
   const Spec& spec = compilation.spec;
   // A branch that the user's own sizes rule out is no fault of the model.
-  const auto is_fixed = [](const auto& dim) { return dim.second.fixed(); };
+  const auto is_fixed = [](const auto& dim) {
+    return dim.second.fixed() || !dim.second.formula.empty();
+  };
   if (std::ranges::any_of(spec.dims, is_fixed) || !spec.inputs.empty() ||
       !compilation.fixed_earlier.empty()) {
     return;

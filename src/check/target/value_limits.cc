@@ -124,6 +124,7 @@ void ValueLimits::RefuseInputDim(TargetSite site, const InputDim& dim) {
             ? fmt::format("dim {} of `{}`", dim.axis, model_.values[dim.input].name)
             : fmt::format("`{}`", dim.declared_name);
     const BoundDim* range = FindBoundDim(spec_, dim);
+    if (range != nullptr && !range->second.ranged()) range = nullptr;
     const std::int64_t least = std::max<std::int64_t>(Bounds(Simplify(dim.dim)).min.value_or(1), 1);
     return TargetRefusal{fmt::format("{} is not known at compile time and {} needs static shapes",
                                      subject, report_.label()),

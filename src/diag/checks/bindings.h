@@ -35,7 +35,8 @@ inline constexpr Check kInvalidSignature{
 
 inline constexpr Check kUnknownDim{
     "unknown-dim", Level::kError, "A size is bound to a dim that the model does not have.",
-    "`--dim` and the spec's `dims` take the names of the inputs' dims, which `bbc inspect` lists. "
+    "`--dim` and the spec's `dims` take the names of the inputs' dims and of the sizes that data "
+    "decides, which `bbc inspect` lists. A formula names input dims only. "
     "Name an anonymous dim under `inputs` first."};
 
 inline constexpr Check kUnknownInput{
@@ -47,7 +48,8 @@ inline constexpr Check kInputConflict{
     "The spec and the model, or two parts of either, disagree on an input.",
     "`inputs` can narrow a type and replace a shape, but it converts nothing. Give the model's "
     "own type, or only the shape. An initializer that is an input's default must fit that input, "
-    "and a dim that is bound under two spellings must get the same sizes."};
+    "and a dim that is bound under two spellings must get the same sizes. A derived dim must "
+    "not lead back to itself, and some size must meet its range."};
 
 inline constexpr Check kSizeNotKnown{
     "size-not-known", Level::kError, "A signature takes a size from an operand that data decides.",

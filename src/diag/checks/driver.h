@@ -22,7 +22,8 @@ inline constexpr Check kDamagedArtifact{
 
 inline constexpr Check kInvalidSizes{
     "invalid-sizes", Level::kError, "The input sizes given for a typed model do not describe it.",
-    "Each open dim needs one size of 0 or more, and each shape must fit its input. `bbc inspect` "
+    "Each open dim needs one size of 0 or more within what the bindings gave it, and each shape "
+    "must fit its input. `bbc inspect` "
     "lists the inputs and their dims."};
 
 inline constexpr Check kAssumptionViolated{

@@ -10,7 +10,7 @@ namespace bbc::core::checks {
 inline constexpr Check kFeedMismatch{
     "feed-mismatch", Level::kError, "What a caller will pass does not fit the model's inputs.",
     "`--feed` must name each input that has no default, and no other, with the input's type and "
-    "fixed dims, and with one size for each named dim."};
+    "fixed dims, and with one size for each named dim, within what the bindings gave it."};
 
 inline constexpr Check kOutputMismatch{
     "output-mismatch", Level::kError, "The model does not give an output that the spec asks for.",

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dims/expr/integers.h"
+#include "dims/prove/bisect.h"
 #include "dims/prove/sweep.h"
 
 namespace bbc::core {
@@ -161,8 +162,11 @@ Cond DescribeAroundPattern(Dim symbol, const Sweep& sweep, const ResiduePattern&
 }  // namespace
 
 std::optional<Cond> DescribeSoleSymbol(const CondNode& condition) {
-  const Sweep sweep = SweepSoleSymbol(condition, /*stop_when_mixed=*/false);
-  if (!sweep.complete || sweep.runs.empty() || condition.outline.partial) return std::nullopt;
+  const Outline& outline = condition.outline;
+  Sweep sweep = outline.partial ? Sweep() : SweepSoleSymbol(condition, /*stop_when_mixed=*/false);
+  if (!sweep.complete && (outline.nonlinear || outline.partial))
+    sweep = BisectSoleSymbol(condition);
+  if (!sweep.complete || sweep.runs.empty()) return std::nullopt;
   const Dim symbol = condition.outline.symbol->dim();
   Cond best = DescribeAroundPattern(symbol, sweep, {});
   const bool one_bound = best.known() && SizeOf(best) <= 2;

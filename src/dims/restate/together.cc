@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <ranges>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "dims/env.h"
@@ -69,6 +71,28 @@ void RestateByShorter(DimEnv& env, std::vector<Restated>& list) {
   list = std::move(restated);
 }
 
+// Those on one symbol that are no plain bounds become one, if that is no longer than the longest.
+// It stems from the last of them, as one that implies the others would.
+void MergePatterns(std::vector<Restated>& list) {
+  std::map<SymbolId, Restated*> latest;
+  for (Restated& entry : list) {
+    const CondNode* node = entry.condition.node();
+    if (node == nullptr || node->outline.several_symbols || node->outline.size <= kSizeOfBound) {
+      continue;
+    }
+    Restated* earlier = std::exchange(latest[node->outline.symbol->id], &entry);
+    if (earlier == nullptr) continue;
+    const std::vector<Cond> both = PlainestForm(And(earlier->condition, entry.condition));
+    if (both.size() != 1 || both[0].node() == nullptr ||
+        SizeOf(both[0]) > std::max(SizeOf(earlier->condition), SizeOf(entry.condition))) {
+      continue;
+    }
+    entry.condition = both[0];
+    earlier->condition = Cond(true);
+  }
+  std::erase_if(list, [](const Restated& entry) { return entry.condition.is_true(); });
+}
+
 }  // namespace
 
 std::vector<Restated> PlainestTogether(DimEnv& env, std::span<const Cond> conditions) {
@@ -83,6 +107,7 @@ std::vector<Restated> PlainestTogether(DimEnv& env, std::span<const Cond> condit
   RestateByShorter(env, list);
   RestateByShorter(env, list);
   DropImpliedByLater(env, list);
+  MergePatterns(list);
   return list;
 }
 

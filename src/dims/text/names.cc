@@ -50,6 +50,17 @@ std::size_t WordLength(std::string_view text) {
   return length;
 }
 
+std::vector<std::string_view> NamesIn(std::string_view formula) {
+  std::vector<std::string_view> names;
+  while (!formula.empty()) {
+    const std::string_view word = formula.substr(0, WordLength(formula));
+    formula.remove_prefix(std::max<std::size_t>(word.size(), 1));
+    if (word.empty() || absl::ascii_isdigit(static_cast<unsigned char>(word[0]))) continue;
+    if (std::ranges::find(kReservedWords, word) == kReservedWords.end()) names.push_back(word);
+  }
+  return names;
+}
+
 std::string MakeIdentifier(std::string_view text) {
   std::string name;
   while (!text.empty()) {

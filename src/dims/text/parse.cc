@@ -77,13 +77,26 @@ class FormulaParser {
     return MakeJunction(kind, parts);
   }
 
-  Formula ReadComparison() {
-    const Formula left = ReadSum();
+  using Comparison = Cond (*)(Dim, Dim);
+
+  Comparison TakeComparison() {
     for (const auto& [sign, compare] :
          {std::pair("==", &Eq), {"!=", &Ne}, {"<=", &Le}, {">=", &Ge}, {"<", &Lt}, {">", &Gt}}) {
-      if (Take(sign)) return compare(Expect<Dim>(left), Expect<Dim>(ReadSum()));
+      if (Take(sign)) return compare;
     }
-    return left;
+    return nullptr;
+  }
+
+  Formula ReadComparison() {
+    Formula left = ReadSum();
+    std::optional<Cond> chain;
+    while (const Comparison compare = TakeComparison()) {
+      const Formula right = ReadSum();
+      const Cond link = compare(Expect<Dim>(left), Expect<Dim>(right));
+      chain = chain ? And(*chain, link) : link;
+      left = right;
+    }
+    return chain ? Formula(*chain) : left;
   }
 
   Formula ReadSum() {

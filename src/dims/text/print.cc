@@ -303,13 +303,26 @@ std::string ComparisonText(const CondNode& comparison) {
                       SumPhrase(std::move(right)).text);
 }
 
+// `9 <= h <= 10`, if the condition is a lower and an upper bound on one formula.
+std::optional<std::string> ChainText(const CondNode& junction) {
+  if (junction.kind != CondKind::kAnd || junction.parts.size() != 2) return std::nullopt;
+  const bool ascends = junction.parts[0]->kind == CondKind::kGe;
+  const CondNode& lower = *junction.parts[ascends ? 0 : 1];
+  const CondNode& upper = *junction.parts[ascends ? 1 : 0];
+  if (lower.kind != CondKind::kGe || upper.kind != CondKind::kLe || lower.left != upper.left) {
+    return std::nullopt;
+  }
+  return absl::StrCat(lower.right, " <= ", ToString(lower.left_dim()), " <= ", upper.right);
+}
+
 std::string ConditionText(const CondNode& condition) {
   if (condition.is_comparison()) return ComparisonText(condition);
+  if (std::optional<std::string> chain = ChainText(condition)) return *std::move(chain);
   std::string text;
   for (const CondNode* part : condition.parts) {
     if (!text.empty()) text += condition.kind == CondKind::kAnd ? " and " : " or ";
     const std::string inner = ConditionText(*part);
-    text += part->is_comparison() ? inner : absl::StrCat("(", inner, ")");
+    text += part->is_comparison() || ChainText(*part) ? inner : absl::StrCat("(", inner, ")");
   }
   return text;
 }

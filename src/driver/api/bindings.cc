@@ -8,6 +8,7 @@
 #include "bindings/read_spec.h"
 #include "diag/catalogue.h"
 #include "diag/checks/bindings.h"
+#include "dims/size_range.h"
 #include "driver/pipeline/guard.h"
 #include "driver/pipeline/options.h"
 #include "fmt/format.h"
@@ -86,7 +87,15 @@ Bindings& Bindings::SetDim(std::string_view name, std::int64_t size) {
 }
 
 Bindings& Bindings::SetDim(std::string_view name, std::int64_t min, std::int64_t max) {
-  return Edit([&](BindingsState& state) { state.spec.dims[std::string(name)] = {min, max}; });
+  return SetDim(name, min, max, 1);
+}
+
+Bindings& Bindings::SetDim(std::string_view name, std::int64_t min, std::int64_t max,
+                           std::int64_t step) {
+  return Edit([&](BindingsState& state) {
+    const SizeRange range = core::Tightened({min, max, step});
+    state.spec.dims[std::string(name)] = {.min = range.min, .max = range.max, .step = range.step};
+  });
 }
 
 Bindings& Bindings::SetDim(std::string_view name, std::string_view sizes) {

@@ -8,6 +8,7 @@
 #include "artifact/record.h"
 #include "artifact/restore.h"
 #include "artifact/stored.h"
+#include "compilation/axis_bounds.h"
 #include "diag/checks/load.h"
 #include "driver/api/model_state.h"
 #include "driver/pipeline/guard.h"
@@ -40,10 +41,14 @@ void RunFixedPasses(const CompilerState& compiler, ModelLoader load, ModelState&
   RunPass("load", state.observers, [&](const Remarks&) { state.model = load(findings); });
   if (!state.model) return;
 
+  CompilerOptions options = compiler.options;
+  const bool moved_bounds = MoveAxisBoundsToDims(*state.model, options.bindings.spec, findings);
   if (std::optional<ArtifactRecord> record = ReadRecord(*state.model, findings)) {
-    SetUpForArtifact(compiler.options, *record, state, findings);
+    SetUpForArtifact(std::move(options), *record, state, findings);
     RestoreDeclarations(*record, *state.model, state.declarations, findings);
     state.record = std::move(*record);
+  } else if (moved_bounds) {
+    state.setup = BuildSetup(options, findings);
   }
 
   Compilation compilation = StartCompilation(*state.model, *state.setup, state.record);

@@ -17,6 +17,7 @@
 #include "report/outcome.h"
 #include "report/remarks.h"
 #include "report/rule_list.h"
+#include "report/trtexec.h"
 
 namespace bbc {
 namespace {
@@ -107,6 +108,10 @@ std::string RenderInspection(const Result& result, Format format, const InspectO
     return format == Format::kJson ? core::InspectionAsJson(page, result.diagnostics())
                                    : core::InspectionAsText(page);
   });
+}
+
+std::string RenderForTrtexec(const ShapeProfile& profile) {
+  return EmptyIfItThrows([&] { return core::ProfileAsTrtexecFlags(profile); });
 }
 
 Status StatusOf(std::span<const Diagnostic> diagnostics, bool deny_warnings) {

@@ -56,6 +56,13 @@ std::optional<Value> TypedModel::FindValue(std::string_view name, std::string_vi
   return found ? value(found.index()) : std::nullopt;
 }
 
+std::optional<Value> TypedModel::FindSourceOfDim(std::string_view name) const {
+  const core::ValueId found = core::Ask(state(), [&](const core::Compilation& compilation) {
+    return core::SourceOfDim(compilation, name);
+  });
+  return found ? value(found.index()) : std::nullopt;
+}
+
 std::vector<GraphNode> TypedModel::nodes() const {
   return core::Ask(state(), [&](const core::Compilation& compilation) {
     return core::MainNodes(compilation.model, state_->Layout(compilation));

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "compilation/bind_inputs.h"
 #include "compilation/size_search.h"
 #include "fmt/format.h"
 #include "query/describe.h"
@@ -66,6 +67,7 @@ class InterfaceComparison {
 
   std::vector<Change> Run() && {
     CompareInputs();
+    CompareBounds();
     CompareRequirements();
     CompareOutputs();
     return std::move(changes_);
@@ -120,6 +122,19 @@ class InterfaceComparison {
       is_opened |= old.shape[axis].constant() && !input.shape[axis].constant();
     }
     if (is_opened) Add("input", &old, &input, "takes more sizes", false);
+  }
+
+  // A runtime that goes by the artifact refuses sizes outside its bounds.
+  void CompareBounds() {
+    for (const Cond bound : BoundRanges(after_.spec, after_.solution)) {
+      const Cond shared = sizes_.OfNew(bound);
+      if (!shared.known() || HoldsForOldCalls(shared)) continue;
+      changes_.push_back({.subject = "bound",
+                          .after = ToString(bound),
+                          .message = fmt::format("the model is now bound to `{}`", bound),
+                          .breaking = true});
+      AddWitness(shared, "excludes");
+    }
   }
 
   void CompareRequirements() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "compilation/data_dims.h"
 #include "dims/env.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
@@ -36,11 +37,7 @@ class ChainBuilder {
         source_of_symbol_.emplace(symbol, dim.input);
       }
     }
-    for (const ValueId value : model_.values.ids()) {
-      if (FactOf(value).shape.stage() != DimStage::kData) continue;
-      for (const SymbolId symbol : SymbolsOfFact(FactOf(value)))
-        source_of_symbol_.emplace(symbol, value);
-    }
+    source_of_symbol_.merge(DataDimsOf(model_, solution_));
   }
 
   std::vector<ChainLink> Build(ValueId target) && {

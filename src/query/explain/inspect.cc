@@ -9,11 +9,11 @@
 
 #include "bindings/roles.h"
 #include "check/runtime/runtime.h"
-#include "compilation/bind_inputs.h"
 #include "dims/env.h"
 #include "fmt/format.h"
 #include "ir/locate.h"
 #include "query/explain/lineage.h"
+#include "query/explain/sample_sizes.h"
 
 namespace bbc::core {
 namespace {
@@ -147,38 +147,6 @@ std::vector<SlotUse> SlotUses(const Compilation& compilation) {
   return uses;
 }
 
-std::map<std::string, std::int64_t> SampleSizes(const Compilation& compilation) {
-  const Solution& solution = compilation.solution;
-  std::vector<Interval> ranges(solution.env->symbol_count(), {.min = 1});
-  std::map<std::string, std::int64_t> sizes;
-  for (const InputDim& dim : solution.input_dims) {
-    const SymbolId symbol = solution.env->FindSymbol(dim.name);
-    if (!symbol || dim.dim.constant()) continue;
-    const BoundDim* bound = FindBoundDim(compilation.spec, dim);
-    const std::int64_t size = sizes[dim.name] = bound == nullptr ? 1 : bound->second.max;
-    if (bound != nullptr) ranges[symbol.index()] = {.min = size, .max = size};
-  }
-
-  std::vector<Cond> conditions;
-  for (const auto* list : {&solution.requirements, &solution.assumptions}) {
-    for (const SizeCondition& entry : *list) conditions.push_back(entry.condition);
-  }
-  // Any sizes that meet the conditions are a counterexample to "false".
-  std::optional<Witness> fitting = FindCounterexample(Cond(false), conditions, ranges);
-  if (!fitting) {
-    // The longest sequence may leave room for an empty cache only.
-    for (Interval& range : ranges) {
-      if (range.max != range.min) range.min = 0;
-    }
-    fitting = FindCounterexample(Cond(false), conditions, ranges);
-  }
-  for (const auto& [symbol, size] : fitting.value_or(Witness())) {
-    const auto entry = sizes.find(solution.env->symbol(symbol).name);
-    if (entry != sizes.end()) entry->second = size;
-  }
-  return sizes;
-}
-
 void AddVersions(const Compilation& compilation, Inspection& inspection) {
   const Model& model = compilation.model;
   inspection.ir_version = model.ir_version;
@@ -196,7 +164,9 @@ void AddVersions(const Compilation& compilation, Inspection& inspection) {
 }  // namespace
 
 Inspection InspectCompilation(const Compilation& compilation) {
-  Inspection inspection{.slots = SlotUses(compilation), .sample_sizes = SampleSizes(compilation)};
+  Inspection inspection{.slots = SlotUses(compilation),
+                        .sample_sizes = SampleSizes(compilation),
+                        .profile = ProfileOf(compilation)};
   UnknownTracer(compilation).Fill(inspection);
   AddVersions(compilation, inspection);
   return inspection;

@@ -7,6 +7,7 @@
 
 #include "bindings/notation.h"
 #include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
 #include "ir/locate.h"
@@ -75,6 +76,10 @@ void AddNewSymbolReasons(const Compilation& compilation, ValueId value,
     if (symbol.stage != DimStage::kData) continue;
     reasons.push_back(fmt::format("`{}` depends on data: at least {}{}", symbol.name, symbol.min,
                                   symbol.max.known() ? ", at most " + ToString(symbol.max) : ""));
+    if (const DimSpec* promise = FindPromise(compilation.spec, solution, id)) {
+      reasons.push_back(fmt::format("`{}` is bound to {}{}", symbol.name, ToString(*promise),
+                                    BindingSite(promise->place)));
+    }
   }
 }
 

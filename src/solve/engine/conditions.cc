@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "dims/size_range.h"
 #include "solve/engine/budget.h"
 
 namespace bbc::core {
@@ -17,6 +19,25 @@ using Conditions = std::vector<SizeCondition>;
 
 // Without assumptions, formulas spell out what happens to empty tensors, at any length.
 constexpr std::size_t kLongestAddedCondition = 60;
+
+// The two ends of a range that one node needs, as `9 <= h <= 10`. That a dim is not empty stays a
+// condition of its own.
+void JoinEndsOfRanges(DimEnv& env, Conditions& all) {
+  std::map<std::pair<NodeId, SymbolId>, SizeCondition*> ends;
+  for (SizeCondition& each : all) {
+    const std::vector<SymbolId> symbols = SymbolsOf(each.condition);
+    if (symbols.size() != 1) continue;
+    const Dim dim = env.SymbolDim(symbols[0]);
+    if (!IsBoundOn(dim, each.condition) || each.condition == Ge(dim, 1)) continue;
+    SizeCondition* other = std::exchange(ends[{each.node, symbols[0]}], &each);
+    if (other == nullptr) continue;
+    const Cond both = And(other->condition, each.condition);
+    if (both.node() == nullptr) continue;
+    each.condition = both;
+    other->condition = Cond(true);
+  }
+  std::erase_if(all, [](const SizeCondition& each) { return each.condition.is_true(); });
+}
 
 // Those on input sizes. Each was plain when it was met, but later ones may imply or shorten it.
 Conditions Tidied(DimEnv& env, Conditions all) {
@@ -29,6 +50,7 @@ Conditions Tidied(DimEnv& env, Conditions all) {
   for (const auto& [source, condition] : PlainestTogether(env, conditions)) {
     tidied.push_back({condition, all[source].node});
   }
+  JoinEndsOfRanges(env, tidied);
   return tidied;
 }
 

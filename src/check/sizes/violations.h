@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bindings/spec.h"
@@ -18,6 +19,9 @@ struct Violation {
   std::string message;
   std::string help;
 };
+
+// "`sequence` is 137", with the line of the spec that says so.
+std::string BoundFact(std::string_view name, const DimSpec& range, std::int64_t size);
 
 // One for each requirement that some bound sizes break, whatever the dims that are not bound. That
 // it would hold for empty tensors, as `batch == 3 or sequence == 0` does, is no excuse.

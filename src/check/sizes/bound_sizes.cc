@@ -1,4 +1,4 @@
-#include "check/bound_sizes.h"
+#include "check/sizes/bound_sizes.h"
 
 #include <cstddef>
 #include <optional>
@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "check/sizes/violations.h"
 #include "check/solve_at.h"
-#include "check/violations.h"
 #include "compilation/typed_diagnostic.h"
 #include "diag/checks/solve.h"
 #include "ir/locate.h"

@@ -26,6 +26,14 @@ Cond TruthOf(const RuleContext& context, const Fact& fact) {
   return truth != nullptr ? *truth : Cond();
 }
 
+Dim IntegerOf(const RuleContext& context, const Fact& fact) {
+  if (!fact.form.plain() || fact.shape.ElementCount() != 1) return {};
+  const Contents& contents = fact.stored ? context.ContentsOf(fact.stored) : fact.contents;
+  const Dim* value =
+      contents.elements.size() == 1 ? std::get_if<Dim>(contents.elements.data()) : nullptr;
+  return value != nullptr ? *value : Dim();
+}
+
 void RequireOneElement(RuleContext& context, int input, std::string_view what,
                        std::string_view help) {
   const Shape& shape = context.InputShape(input);

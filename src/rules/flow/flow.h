@@ -16,6 +16,9 @@ void AddOptionalRules(RuleRegistry& registry);
 // The truth of a bool tensor with one element; unknown if data decides it.
 Cond TruthOf(const RuleContext& context, const Fact& fact);
 
+// The value of an integer tensor with one element; else unknown.
+Dim IntegerOf(const RuleContext& context, const Fact& fact);
+
 // Whether a sequence's `parts` are its items, one by one.
 inline bool ItemsListed(const Fact& sequence) {
   return sequence.length == std::ssize(sequence.parts);

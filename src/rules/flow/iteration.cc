@@ -4,14 +4,14 @@
 
 #include "diag/checks/solve.h"
 #include "fmt/format.h"
+#include "rules/flow/flow.h"
 
 namespace bbc::core {
 namespace {
 
 constexpr int kMaxWidenings = 8;
 
-const Fact* WithVaryingSizes(RuleContext& context, const Fact* invariant) {
-  Fact fact = *invariant;
+const Fact* WithVaryingSizes(RuleContext& context, Fact fact) {
   if (fact.form.outermost() == Container::kSequence && !fact.length.known()) {
     fact.length = VaryingSize(context, "carried_length");
   }
@@ -45,13 +45,25 @@ Region ProbeBody(RuleContext& context, const IterationPlan& plan,
 Iteration::Iteration(RuleContext& context, IterationPlan plan)
     : context_(context), plan_(std::move(plan)) {
   for (const Operand& initial : plan_.state) invariant_.push_back(initial.fact);
+  steps_.resize(invariant_.size());
   for (int round = 0; !plan_.state.empty() && !plan_.state_keeps_shape; ++round) {
     if (round == kMaxWidenings || OverBudget(context_)) {
       std::ranges::fill(invariant_, context_.Intern({.form = Form::Unknown()}));
+      std::ranges::fill(steps_, Dim());
+      region_ = {};
       break;
     }
-    if (!Widen(SolveBody(/*scratch=*/true))) break;
+    region_ = SolveBody(/*scratch=*/true);
+    if (!Widen(region_)) break;
   }
+}
+
+const Fact* Iteration::Preview(int result) {
+  if (region_.results.empty() && !OverBudget(context_)) region_ = SolveBody(/*scratch=*/true);
+  return region_.results.empty() ? nullptr : region_.results[result].fact;
+}
+
+Region& Iteration::Finish() {
   region_ = SolveBody(/*scratch=*/false);
   for (std::size_t i = 0; i < plan_.state.size(); ++i) {
     const TypeVar initial = plan_.state[i].type;
@@ -64,13 +76,18 @@ Iteration::Iteration(RuleContext& context, IterationPlan plan)
                   .help = "give the first value and the body's result one type",
                   .sides = {{ValueId(), initial}, {ValueId(), next}}};
   }
+  return region_;
 }
 
 Region Iteration::SolveBody(bool scratch) {
   std::vector<Operand> arguments = plan_.before;
   arguments_.clear();
   for (std::size_t i = 0; i < plan_.state.size(); ++i) {
-    arguments_.push_back(WithVaryingSizes(context_, invariant_[i]));
+    Fact fact = *invariant_[i];
+    if (const Dim value = CountedValue(i, plan_.counter); value.known()) {
+      fact.contents = {.elements = {value}};
+    }
+    arguments_.push_back(WithVaryingSizes(context_, std::move(fact)));
     arguments.push_back({plan_.state[i].type, arguments_.back()});
   }
   arguments.insert(arguments.end(), plan_.after.begin(), plan_.after.end());
@@ -87,8 +104,33 @@ bool Iteration::Widen(const Region& region) {
     const Fact* widened =
         JoinFacts(context_, invariant_[i], ForgetFrom(context_, next, plan_.mark));
     changed |= widened != std::exchange(invariant_[i], widened);
+    changed |= FollowStep(i, *next);
   }
   return changed;
+}
+
+// Takes the step from the first round in which the value moves, and keeps it for as long as each
+// later round shows that one iteration more adds one step more. Tells whether it changed.
+bool Iteration::FollowStep(std::size_t index, const Fact& next) {
+  std::optional<Dim>& step = steps_[index];
+  if (!plan_.counter.known() || step == Dim()) return false;
+  const Fact& initial = *plan_.state[index].fact;
+  const Dim value = next.shape == initial.shape ? IntegerOf(context_, next) : Dim();
+  if (!step) {
+    const Dim added = value - IntegerOf(context_, initial);
+    if (added == 0) return false;
+    step = DependsOn(added, plan_.mark) ? Dim() : added;
+    return step->known();
+  }
+  const auto steps_on = [&] { return Eq(value, CountedValue(index, plan_.counter + 1)); };
+  if (HoldsUnder(context_, plan_.guard, steps_on)) return false;
+  step = Dim();
+  return true;
+}
+
+Dim Iteration::CountedValue(std::size_t index, Dim iterations) const {
+  const Dim step = steps_[index].value_or(Dim());
+  return step.known() ? IntegerOf(context_, *plan_.state[index].fact) + (step * iterations) : Dim();
 }
 
 Dim Iteration::FinalSize(Dim initial, Dim during, Dim next, Dim trips) const {
@@ -108,6 +150,8 @@ Fact Iteration::FinalState(int index, Dim trips) const {
   const Fact* next = region_.results[plan_.first_state_result + index].fact;
   const bool runs = Prove(Ge(trips, 1)) == Truth::kYes;
   Fact last = runs ? *ForgetFrom(context_, next, plan_.mark) : *invariant_[index];
+  if (const Dim value = CountedValue(index, trips); value.known())
+    last.contents = {.elements = {value}};
   if (last.form.outermost() == Container::kSequence && !last.length.known()) {
     last.length = FinalSize(initial.length, during.length, next->length, trips);
   }

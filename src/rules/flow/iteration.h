@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +19,7 @@ struct IterationPlan {
   std::vector<Operand> state;
   std::vector<Operand> after;
   int first_state_result = 0;
+  Dim counter;                     // The iterations so far, if the body is told.
   bool state_keeps_shape = false;  // As in a Scan, whose rule then requires it.
 };
 
@@ -28,8 +31,14 @@ Region ProbeBody(RuleContext& context, const IterationPlan& plan,
 // The body, solved for any iteration.
 class Iteration {
  public:
-  // Widens the state until the body keeps it, and then solves the body for good.
+  // Widens the state until the body keeps it. Nothing of that is reported or kept.
   Iteration(RuleContext& context, IterationPlan plan);
+
+  Dim counter() const { return plan_.counter; }
+  // What a result of the body is in any iteration, before Finish. Null if the budget ran out.
+  const Fact* Preview(int result);
+  // Solves the body for good. All that follows needs it.
+  Region& Finish();
 
   Region& region() { return region_; }
   // A carried value after `trips` iterations, which may be none.
@@ -40,12 +49,17 @@ class Iteration {
  private:
   Region SolveBody(bool scratch);
   bool Widen(const Region& region);
+  bool FollowStep(std::size_t index, const Fact& next);
+  Dim CountedValue(std::size_t index, Dim iterations) const;
   Dim FinalSize(Dim initial, Dim during, Dim next, Dim trips) const;
 
   RuleContext& context_;
   IterationPlan plan_;
   std::vector<const Fact*> invariant_;  // Holds before every iteration, and after the last.
   std::vector<const Fact*> arguments_;  // The same, with a symbol for each size that changes.
+  // For a carried integer, what each iteration adds; unknown if that varies. Nothing until it is
+  // seen.
+  std::vector<std::optional<Dim>> steps_;
   Region region_;
 };
 

@@ -1,6 +1,10 @@
 #include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "diag/checks/solve.h"
+#include "dims/first_failure.h"
 #include "fmt/format.h"
 #include "rules/flow/flow.h"
 #include "rules/flow/iteration.h"
@@ -10,6 +14,11 @@
 namespace bbc::core {
 namespace {
 
+// Exporters give a `while` loop a limit of about 2^63 that stands for none.
+constexpr std::int64_t kLeastEndlessLimit = std::int64_t{1} << 62;
+// Up to here a counter is exact in i32 and in f32, which TensorFlow's exporter compares.
+constexpr std::int64_t kTrialCounterLimit = std::int64_t{1} << 18;
+
 // The counter or the condition of a Loop. Runtimes pass a scalar or a list of one, as declared.
 Operand LoopControl(RuleContext& context, ValueId formal, ElementType type, Element value) {
   const DeclaredType* declared = context.model().values[formal].declared;
@@ -18,21 +27,81 @@ Operand LoopControl(RuleContext& context, ValueId formal, ElementType type, Elem
   return {NewType(context, type), context.Intern(std::move(fact))};
 }
 
+// The plan, with a counter that goes up to `last`.
+IterationPlan Counting(RuleContext& context, IterationPlan plan, Dim last) {
+  const std::vector<ValueId>& formals = context.model().graphs[plan.body].inputs;
+  plan.counter = VaryingSize(context, "iteration", last);
+  plan.before = {LoopControl(context, formals[0], ElementType::kI64, plan.counter),
+                 LoopControl(context, formals[1], ElementType::kBool, Cond(true))};
+  return plan;
+}
+
+Cond AtCounter(Cond condition, Dim counter, Dim value) {
+  const SymbolId symbol = SymbolsOf(counter).front();
+  return Substitute(
+      condition, [&](SymbolId id) { return id == symbol ? std::optional(value) : std::nullopt; });
+}
+
+Cond GoesOn(const RuleContext& context, Iteration& iteration) {
+  const Fact* condition = iteration.Preview(0);
+  return condition != nullptr ? TruthOf(context, *condition) : Cond();
+}
+
+// A loop whose condition compares a counter.
+struct CountedLoop {
+  Iteration iteration;
+  Dim trips;
+};
+
+// Without its second operand, ONNX ignores the body's condition and ONNX Runtime does not.
+bool MayBeCounted(const RuleContext& context, Iteration& iteration, Cond guard) {
+  if (!context.Has(In(1)) || !guard.known() || guard.is_false()) return false;
+  const Cond goes_on = GoesOn(context, iteration);
+  return !goes_on.is_true() && !goes_on.is_false();
+}
+
+// The count is guessed from the condition over the first trips. The body is then solved with a
+// counter that stays below the guess, which must show that it goes on until then and no further.
+std::optional<CountedLoop> CountTrips(RuleContext& context, const IterationPlan& plan, Dim limit) {
+  const bool limited = context.Has(In(0)) && limit.constant().value_or(0) < kLeastEndlessLimit;
+  Iteration trial(context, Counting(context, plan, kTrialCounterLimit));
+  Dim count = FirstFailure(GoesOn(context, trial), trial.counter()) + 1;
+  if (limited) count = Min(count, limit);
+  if (!count.known() || DependsOn(count, plan.mark)) return std::nullopt;
+
+  const Dim last = Max(count - 1, 0);
+  CountedLoop loop{.iteration = Iteration(context, Counting(context, plan, last)),
+                   .trips = Max(count, 0)};
+  const Dim counter = loop.iteration.counter();
+  const Cond goes_on = GoesOn(context, loop.iteration);
+  const auto stops = [&] {
+    return Or(Not(AtCounter(goes_on, counter, last)), limited ? Ge(last + 1, limit) : Cond(false));
+  };
+  if (!HoldsUnder(context, plan.guard, stops) ||
+      !HoldsUnder(context, And(plan.guard, Lt(counter, last)), [&] { return goes_on; })) {
+    return std::nullopt;
+  }
+  if (!HoldsUnder(context, plan.guard, [&] { return Ge(count, 1); }) ||
+      (!plan.guard.is_true() &&
+       !HoldsUnder(context, Not(plan.guard), [&] { return Le(count, 0); }))) {
+    loop.trips = Select(plan.guard, last + 1, 0);
+  }
+  return loop.trips.known() ? std::optional(std::move(loop)) : std::nullopt;
+}
+
 // What the body requires of the counter must hold in the first iteration and in the last.
 void RequireAtCounter(RuleContext& context, const Region& body, Cond guard, Dim counter,
                       Dim value) {
   const SymbolId symbol = SymbolsOf(counter).front();
   for (const auto& [condition, node] : body.scope.requirements) {
     if (!std::ranges::binary_search(SymbolsOf(condition), symbol)) continue;
-    const Cond there = Substitute(
-        condition, [&](SymbolId id) { return id == symbol ? std::optional(value) : std::nullopt; });
-    RequireFor(context, node, Or(Not(guard), there));
+    RequireFor(context, node, Or(Not(guard), AtCounter(condition, counter, value)));
   }
 }
 
 Dim TripCount(RuleContext& context, Dim limit, Cond starts, Cond goes_on) {
   const Dim most = Max(limit, 0);
-  if (starts.is_false()) return 0;
+  if (And(starts, context.Has(In(0)) ? Ge(limit, 1) : Cond(true)).is_false()) return 0;
   if (goes_on.is_false() && starts.is_true() && (most.known() || !context.Has(In(0)))) {
     return context.Has(In(0)) ? Min(most, 1) : 1;
   }
@@ -96,7 +165,6 @@ void LoopRule(RuleContext& context) {
   const GraphId body = RegionOf(context, "body");
   if (!body) return;
   const int carried = std::max(context.input_count() - 2, 0);
-  const std::vector<ValueId>& formals = context.model().graphs[body].inputs;
   const auto results = static_cast<int>(context.model().graphs[body].outputs.size());
   RequireCount(context, "output", context.output_count(), carried, std::max(results - 1, carried));
   RequireRegionArity(context, body, carried + 2, context.output_count() + 1);
@@ -109,13 +177,15 @@ void LoopRule(RuleContext& context) {
   const Cond guard = context.Has(In(0)) ? And(starts, Ge(limit, 1)) : starts;
   IterationPlan plan{
       .body = body, .guard = guard, .mark = SymbolMark(context), .first_state_result = 1};
-  const Dim counter = VaryingSize(context, "iteration", Max(limit - 1, 0));
-  plan.before = {LoopControl(context, formals[0], ElementType::kI64, counter),
-                 LoopControl(context, formals[1], ElementType::kBool, Cond(true))};
   for (int i = 0; i < carried; ++i) plan.state.push_back(context.OperandAt(In(i + 2)));
+  plan = Counting(context, std::move(plan), Max(limit - 1, 0));
   std::vector<Trip> first_trips = ProbeFirstTrips(context, plan, limit);
-  Iteration iteration(context, std::move(plan));
-  Region& region = iteration.region();
+  Iteration uncounted(context, plan);
+  std::optional<CountedLoop> counted =
+      MayBeCounted(context, uncounted, guard) ? CountTrips(context, plan, limit) : std::nullopt;
+  Iteration& iteration = counted ? counted->iteration : uncounted;
+  const Dim counter = iteration.counter();
+  Region& region = iteration.Finish();
   if (!EquateTypes(context, region.results[0].type, NewType(context, ElementType::kBool))) {
     RuleContext::Fail(checks::kTypeMismatch, "the body's first output is not bool",
                       "make the first output the condition on which the loop goes on");
@@ -126,9 +196,11 @@ void LoopRule(RuleContext& context) {
   if (!region.fails()) RequireOfTrips(context, first_trips, carried);
   if (!region.scope.dead && !region.fails() && counter.node() != nullptr) {
     RequireAtCounter(context, region, guard, counter, 0);
-    if (goes_on.is_true()) RequireAtCounter(context, region, guard, counter, limit - 1);
+    if (counted || goes_on.is_true()) {
+      RequireAtCounter(context, region, guard, counter, (counted ? counted->trips : limit) - 1);
+    }
   }
-  const Dim trips = guard.is_false() ? 0 : TripCount(context, limit, starts, goes_on);
+  const Dim trips = counted ? counted->trips : TripCount(context, limit, starts, goes_on);
   for (int i = 0; i < context.output_count(); ++i) {
     context.Equate(Out(i), region.results[i + 1].type);
     if (i < carried) {

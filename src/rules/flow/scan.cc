@@ -118,7 +118,7 @@ void ScanRule(RuleContext& context) {
   plan.mark = SymbolMark(context);
   const std::vector<Operand> state = plan.state;
   Iteration iteration(context, std::move(plan));
-  Region& region = iteration.region();
+  Region& region = iteration.Finish();
   RequireOfRegion(context, region, guard);
 
   for (int i = 0; i < context.output_count(); ++i) {
@@ -173,7 +173,7 @@ void SequenceMapRule(RuleContext& context) {
   plan.mark = mark;
   std::vector<Region> probes = ProbeItems(context, plan);
   Iteration iteration(context, std::move(plan));
-  RequireOfRegion(context, iteration.region(), guard);
+  RequireOfRegion(context, iteration.Finish(), guard);
   if (iteration.region().fails()) probes.clear();
   for (Region& probe : probes) RequireOfRegion(context, probe, Cond(true));
   for (int i = 0; i < context.output_count(); ++i) {

@@ -1,7 +1,10 @@
 #include "compilation/data_dims.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
+
+#include "dims/size_range.h"
 
 namespace bbc::core {
 namespace {
@@ -47,6 +50,19 @@ const DimSpec* FindPromise(const Spec& spec, const Solution& solution, SymbolId 
   const auto entry = spec.dims.find(declared.name);
   if (declared.stage != DimStage::kData || entry == spec.dims.end()) return nullptr;
   return &entry->second;
+}
+
+std::vector<Cond> PromisesAboutData(const Spec& spec, const Solution& solution) {
+  std::vector<Cond> promises;
+  for (const auto& [name, sizes] : spec.dims) {
+    const SymbolId symbol = solution.env->FindSymbol(name);
+    if (!symbol || FindPromise(spec, solution, symbol) == nullptr) continue;
+    const Dim dim = solution.env->SymbolDim(symbol);
+    std::ranges::copy(Within(dim, sizes.range()), std::back_inserter(promises));
+    const Dim formula = InputFormula(solution, sizes.formula);
+    if (formula.known()) promises.push_back(Eq(dim, formula));
+  }
+  return promises;
 }
 
 }  // namespace bbc::core

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
 #include "bindings/spec.h"
 #include "ir/model.h"
@@ -13,5 +14,8 @@ std::map<SymbolId, ValueId> DataDimsOf(const Model& model, const Solution& solut
 
 // What the spec's `dims` promise of a size that data decides. Null if nothing.
 const DimSpec* FindPromise(const Spec& spec, const Solution& solution, SymbolId symbol);
+
+// All those promises, as conditions.
+std::vector<Cond> PromisesAboutData(const Spec& spec, const Solution& solution);
 
 }  // namespace bbc::core

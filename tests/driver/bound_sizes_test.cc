@@ -81,5 +81,16 @@ TEST(BoundSizes, AStepIsSetFromCode) {
   EXPECT_THAT(Findings(with_step(0)), testing::ElementsAre("invalid-spec"));
 }
 
+TEST(BoundSizes, APromiseBoundsTheRoomForData) {
+  const std::string ranges = R"("past": "0..90", "seq": "1..10", "total": "past+seq")";
+  for (const auto& [promise, bytes] : {std::pair("null", 800U), {R"("0..5")", 40U}}) {
+    for (const TypedModel& model : BothWays(CompileMasked(ranges + ", \"nonzero\": " + promise))) {
+      const ArenaPlan plan = model.PlanArena();
+      ASSERT_TRUE(plan.ok());
+      EXPECT_EQ(plan.values[ValueNamed(model, "found").index].bytes, bytes);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace bbc::test

@@ -35,9 +35,6 @@ class InputSizes {
   std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
   std::optional<std::int64_t> SizeOf(Dim dim) const;
 
-  std::optional<std::int64_t> SizeOf(SymbolId id) const { return sizes_[id.index()]; }
-  std::optional<std::int64_t> SizeOf(Dim dim) const;
-
  private:
   InputSizes(const Compilation& compilation, const Check& refusal);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "dims/effort.h"
 
 namespace bbc::core {
@@ -63,6 +64,8 @@ void SizeLimits::LearnOnce() {
   for (const SymbolId id : IdRange<SymbolId>(0, sizes_ == nullptr ? 0 : env_.symbol_count())) {
     if (const auto size = sizes_->SizeOf(id)) facts.push_back(Eq(env_.SymbolDim(id), *size));
   }
+  const std::vector<Cond> promises = PromisesAboutData(compilation_.spec, compilation_.solution);
+  facts.insert(facts.end(), promises.begin(), promises.end());
   env_.Push();
   learned_ = true;
   for (const Cond fact : facts) env_.Learn(fact);

@@ -72,7 +72,11 @@ class SolutionRestorer {
   }
 
   SolvedValue Restored(const Value& value) {
-    if (value.declared != nullptr) return Restored(*value.declared);
+    if (value.declared != nullptr) {
+      const auto [entry, added] = declarations_.try_emplace(value.declared);
+      if (added) entry->second = Restored(*value.declared);
+      return entry->second;
+    }
     if (!value.tensor) return {.fact = solution_.facts->unknown()};
     const Tensor& tensor = model_.tensors[value.tensor];
     return {.type = TensorType(tensor.element),
@@ -113,6 +117,7 @@ class SolutionRestorer {
   Findings& findings_;
   ValueIndex names_;
   absl::flat_hash_map<std::string_view, Dim> formulas_;
+  absl::flat_hash_map<const DeclaredType*, SolvedValue> declarations_;
   Solution solution_;
 };
 

@@ -57,6 +57,7 @@ struct Tensor {
   bool sparse = false;
   Metadata external_entries;    // As written.
   bool empty_raw_data = false;  // That field is there, although the data is in another.
+  std::uint32_t copies = 1;     // Nodes whose attributes are the same bytes share them.
 };
 
 struct Attribute {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string_view>
 #include <utility>
 
@@ -8,7 +9,7 @@
 
 namespace bbc::core {
 
-// Finds the values of one model by name, as TypedModel::FindValue says. Filled on first use.
+// Finds the values of one model by name, as TypedModel::FindValue says. Filled once that pays.
 class ValueIndex {
  public:
   ValueId Find(const Model& model, std::string_view name, std::string_view function);
@@ -17,6 +18,7 @@ class ValueIndex {
   using ByName = absl::flat_hash_map<std::pair<std::string_view, std::string_view>, ValueId>;
   static ByName Build(const Model& model);
 
+  std::size_t visited_ = 0;
   ByName values_;  // By function and name.
 };
 

@@ -95,7 +95,7 @@ void ReserveFor(const std::vector<GraphOutline>& bodies, Model& model) {
   model.values.Reserve(values + (values / 4));
 }
 
-void ReadModel(ModelOutline outline, const WireScan& scan, Loading& loading) {
+void ReadModel(ModelOutline outline, Loading& loading) {
   Model& model = loading.model;
   model.ir_version = outline.ir_version;
   CheckIrVersion(loading);
@@ -117,11 +117,12 @@ void ReadModel(ModelOutline outline, const WireScan& scan, Loading& loading) {
   BodyReader reader(loading, ops, tensors);
   for (const BodyId body : model.bodies.ids()) reader.Read(body, bodies[body.index()]);
   ReadTraining(outline.training, model);
-  tensors.CheckUnread(scan.external_tensors);
+  tensors.CheckUnread(loading.scan.external_tensors);
   CheckNodeNames(loading);
   CheckCalls(loading);
   // After subgraphs that are too deep, this collapses into their more precise fault.
-  if (scan.too_deep) loading.faults.Add(checks::kLimitExceeded, {}, "nesting", DescribeDepth);
+  if (loading.scan.too_deep)
+    loading.faults.Add(checks::kLimitExceeded, {}, "nesting", DescribeDepth);
 }
 
 FaultText DescribeDamage(const MalformedField& fault, bool outermost, std::string_view encoded) {
@@ -149,6 +150,8 @@ std::unique_ptr<Model> LoadMerged(std::unique_ptr<ModelSource> source, const Wir
                  findings);
     return nullptr;
   }
+  source->encoded_graphs = {};
+  source->weight_files.clear();
   source->buffer = *std::move(merged);
   source->encoded = source->buffer;
   return LoadBinary(std::move(source), findings);
@@ -175,9 +178,12 @@ std::unique_ptr<Model> LoadBinary(std::unique_ptr<ModelSource> source, Findings&
       return nullptr;
     }
     model->conventions = outline.graph ? dialect.with_graph : *dialect.functions_only;
-    const WireScan scan = ScanWire(source->encoded);
-    if (scan.has_parts) return LoadMerged(std::move(source), scan, findings);
-    ReadModel(std::move(outline), scan, loading);
+    loading.scan = ScanAroundNodes(source->encoded);
+    if (!loading.scan.has_parts) ReadModel(std::move(outline), loading);
+    if (loading.scan.has_parts) {
+      const WireScan scan = ScanWire(source->encoded);
+      return LoadMerged(std::move(source), scan, findings);
+    }
   } catch (const MalformedField& fault) {
     RefuseBinary(checks::kCorruptModel, *source, DescribeDamage(fault, outermost, source->encoded),
                  findings);

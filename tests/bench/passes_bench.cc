@@ -22,6 +22,12 @@ void Count(benchmark::State& state, std::string_view stage, std::chrono::nanosec
   counter.value += std::chrono::duration<double, std::milli>(elapsed).count();
 }
 
+void Timed(benchmark::State& state, std::string_view stage, const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  Count(state, stage, std::chrono::steady_clock::now() - start);
+}
+
 class PassTimer final : public bbc::Observer {
  public:
   explicit PassTimer(benchmark::State& state) : state_(state) {}
@@ -43,6 +49,18 @@ void RunBbc(benchmark::State& state, const std::string& path, const std::string&
   }
 }
 
+void RunLoad(benchmark::State& state, const std::string& path, const std::string& bytes) {
+  const bbc::Compiler compiler;
+  const std::string artifact = compiler.CompileBytes(bytes, path).ArtifactBytes().value_or("");
+  while (state.KeepRunning()) {
+    Timed(state, "Compile",
+          [&] { benchmark::DoNotOptimize(compiler.CompileBytes(bytes, path).ok()); });
+    Timed(state, "Load", [&] {
+      if (!bbc::Artifact::LoadBytes(artifact, path).ok()) state.SkipWithError("it does not load");
+    });
+  }
+}
+
 // The checker refuses some models that run, such as one with an output of unknown rank.
 bool IsRefused(const onnx::ModelProto& model) {
   try {
@@ -54,20 +72,15 @@ bool IsRefused(const onnx::ModelProto& model) {
 }
 
 void RunLibonnx(benchmark::State& state, const std::string& bytes) {
-  const auto timed = [&](std::string_view stage, const auto& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    Count(state, stage, std::chrono::steady_clock::now() - start);
-  };
   while (state.KeepRunning()) {
     try {
       // An arena is protobuf's fastest way to parse and to free.
       google::protobuf::Arena arena;
       auto& model = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
-      timed("parse", [&] { benchmark::DoNotOptimize(model.ParseFromString(bytes)); });
-      timed("check_model", [&] { state.counters["refused"] = IsRefused(model); });
-      timed("InferShapes", [&] { onnx::shape_inference::InferShapes(model); });
-      timed("serialise", [&] { benchmark::DoNotOptimize(model.SerializeAsString()); });
+      Timed(state, "parse", [&] { benchmark::DoNotOptimize(model.ParseFromString(bytes)); });
+      Timed(state, "check_model", [&] { state.counters["refused"] = IsRefused(model); });
+      Timed(state, "InferShapes", [&] { onnx::shape_inference::InferShapes(model); });
+      Timed(state, "serialise", [&] { benchmark::DoNotOptimize(model.SerializeAsString()); });
     } catch (const std::exception& error) {
       state.SkipWithError(error.what());
     }
@@ -83,6 +96,8 @@ int main(int argc, char** argv) {
     std::ifstream file(path, std::ios::binary);
     const std::string bytes(std::istreambuf_iterator<char>(file), {});
     benchmark::RegisterBenchmark("bbc/" + path, RunBbc, path, bytes)->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("artifact/" + path, RunLoad, path, bytes)
+        ->Unit(benchmark::kMillisecond);
     benchmark::RegisterBenchmark("libonnx/" + path, RunLibonnx, bytes)
         ->Unit(benchmark::kMillisecond);
   }

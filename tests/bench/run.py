@@ -19,6 +19,7 @@ FULL_CHECK = "import onnx, sys; onnx.checker.check_model(sys.argv[1], full_check
 SLOT_BINDINGS = {"slots": [{"name": "cpu", "role": "Backend", "storage": {"tensor": "tensor.f32"}}]}
 STAGES = {
     "bbc": ["load", "refine-slots", "propagate", "solve", "validate", "emit"],
+    "artifact": ["Compile", "Load"],
     "libonnx": ["parse", "check_model", "InferShapes", "serialise"],
 }
 
@@ -86,12 +87,18 @@ def time_in_process(model: Path) -> None:
         if median is None:
             print(f"  {tool} fails: {own[0]['error_message']!r}")
             continue
+        if tool == "artifact":
+            load, source = median["Load"], median["Compile"]
+            print(
+                f"  Artifact::Load: {load:.2f} ms; Compile: {source:.2f} ms; {source / load:.2f}x"
+            )
+            continue
         totals[tool] = median["real_time"]
         parts = ", ".join(f"{stage} {median[stage]:.2f}" for stage in stages)
         print(f"  {tool}, bytes to bytes: {totals[tool]:.2f} ms ({parts})")
         if median.get("refused"):
             print("  check_model refuses this model, and so stops early")
-    if totals.keys() == STAGES.keys():
+    if totals.keys() == {"bbc", "libonnx"}:
         print(f"  in process: {totals['libonnx'] / totals['bbc']:.2f}x faster")
 
 

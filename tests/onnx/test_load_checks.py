@@ -322,7 +322,7 @@ def test_calls_with_ever_new_shapes_are_cut_short(tmp_path):
     ]
     last = FUNCTION + "F30 (a) => (b) { b = Relu(a) }"
     model = parse("g (float[1] x) => (y) { y = local.F0(x) }" + "".join(functions) + last)
-    expect_only(save(model, tmp_path / "model.onnx"), "analysis-cut-short", 0, "not followed")
+    expect_only(save(model, tmp_path / "model.onnx"), "analysis-cut-short", 0, "not all is checked")
 
 
 def test_a_weight_that_a_quantization_annotation_names_is_in_use(tmp_path):

@@ -18,6 +18,7 @@
 #include "onnx/format/messages.h"
 #include "onnx/load.h"
 #include "onnx/re_encoder.h"
+#include "slots/dialect.h"
 
 namespace bbc::testing {
 namespace {
@@ -84,7 +85,8 @@ std::pair<std::vector<std::string>, std::optional<std::string>> OutcomeOf(
 
 bool Loads(const std::string& bytes) {
   core::Findings findings;
-  return core::LoadModelBytes(bytes, "no-such-folder/model.onnx", findings) != nullptr;
+  return core::LoadModelBytes(bytes, "no-such-folder/model.onnx", findings, core::NewestRelease(),
+                              core::dialect::kDialect) != nullptr;
 }
 
 std::string ReEncoded(const std::string& model, unsigned seed) {

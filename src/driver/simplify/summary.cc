@@ -23,7 +23,8 @@ std::int64_t BytesOfGraphs(const Model& model) {
   }
   for (const Tensor& tensor : model.tensors) {
     if (!tensor.external || tensor.sparse) continue;
-    bytes += CheckedProduct(tensor.dims).value_or(0) * BitWidth(tensor.element) / 8;
+    bytes +=
+        tensor.copies * (CheckedProduct(tensor.dims).value_or(0) * BitWidth(tensor.element) / 8);
   }
   return bytes;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -80,14 +81,23 @@ class ModelWriter {
     const bool is_function = !graph.owner && graph.body != model_.main;
     const std::uint32_t info_tag = is_function ? tags::kFunctionValueInfo : tags::kGraphValueInfo;
     const std::uint32_t node_tag = is_function ? tags::kFunctionNode : tags::kGraphNode;
-    Rope out = WriteNodes(graph, encoded, node_tag);
+    std::vector<std::string_view> node_fields;
+    std::vector<FieldReader> other_fields;
+    node_fields.reserve(graph.nodes.size());
+    for (FieldReader field(encoded); field.Next();) {
+      if (field.tag() == node_tag) {
+        node_fields.push_back(field.encoded());
+      } else {
+        other_fields.push_back(field);
+      }
+    }
+    Rope out = WriteNodes(graph, node_fields, node_tag);
 
     OldEntries old_entries;
     std::size_t next_input = 0;
     std::size_t next_output = 0;
-    for (FieldReader field(encoded); field.Next();) {
+    for (const FieldReader& field : other_fields) {
       const std::uint32_t tag = field.tag();
-      if (tag == node_tag) continue;
       if (tag == info_tag) {
         // As in the loader, the last entry with a type counts.
         const ValueInfo info = DecodeValueInfo(field.bytes());
@@ -132,9 +142,13 @@ class ModelWriter {
 
   void WriteValueInfo(const Graph& graph, const OldEntries& old_entries, std::uint32_t tag,
                       std::string& out) {
+    // Room that is never touched costs nothing, and growing would copy.
+    constexpr std::size_t kUsualEntryBytes = 160;
+    out.reserve(out.size() + (kUsualEntryBytes * graph.nodes.size()));
     const auto write = [&](ValueId value) {
       if (!value || typed_in_ports_[value] || model_.values[value].name.empty()) return;
-      const auto old = old_entries.find(model_.values[value].name);
+      const auto old =
+          old_entries.empty() ? old_entries.end() : old_entries.find(model_.values[value].name);
       types_.Write(out, tag, value, old == old_entries.end() ? std::string_view() : old->second);
     };
     std::ranges::for_each(graph.inputs, write);
@@ -142,12 +156,7 @@ class ModelWriter {
     for (const NodeId node : graph.nodes) std::ranges::for_each(model_.nodes[node].outputs, write);
   }
 
-  Rope WriteNodes(const Graph& graph, std::string_view encoded, std::uint32_t tag) {
-    std::vector<std::string_view> fields;
-    fields.reserve(graph.nodes.size());
-    for (FieldReader field(encoded); field.Next();) {
-      if (field.tag() == tag) fields.push_back(field.encoded());
-    }
+  Rope WriteNodes(const Graph& graph, std::span<const std::string_view> fields, std::uint32_t tag) {
     Rope out;
     for (const NodeId node : graph.nodes) {
       if (subgraphs_.contains(node) || stamps_.converted_constants.contains(node)) {
@@ -176,7 +185,7 @@ class ModelWriter {
     const Attribute* value = converted == stamps_.converted_constants.end()
                                  ? nullptr
                                  : FindAttribute(model_.nodes[node].attributes, "value");
-    const bool converts = value != nullptr && value->encoded.data() == encoded.data();
+    const bool converts = value != nullptr && value->encoded == encoded;
     Rope out;
     for (FieldReader field(encoded); field.Next();) {
       if (const GraphId graph = SubgraphAt(node, field.bytes())) {

@@ -140,13 +140,30 @@ TypeWriter::Encoded TypeWriter::Encode(const Declaration& declaration, std::stri
   return encoded;
 }
 
+void TypeWriter::WriteFresh(std::string& out, std::uint32_t tag, ValueId value,
+                            DeclarationId declared) {
+  std::string& fields = fresh_[declared];
+  if (fields.empty()) {
+    const Encoded encoded = Encode(plan_.declarations[declared], "");
+    fields = BytesField(tags::kValueInfoType, encoded.type) + encoded.withheld;
+  }
+  const std::string_view name = model_.values[value].name;
+  PutInteger(out, tag, BytesFieldSize(tags::kValueInfoName, name) + fields.size());
+  PutBytes(out, tags::kValueInfoName, name);
+  out += fields;
+}
+
 bool TypeWriter::Write(std::string& out, std::uint32_t tag, ValueId value, std::string_view old) {
   const DeclarationId declared = plan_.declared[value];
   if (!declared) {
     if (!old.empty()) PutBytes(out, tag, old);
     return false;
   }
-  const std::string_view old_type = old.empty() ? old : DecodeValueInfo(old).type;
+  if (old.empty()) {
+    WriteFresh(out, tag, value, declared);
+    return true;
+  }
+  const std::string_view old_type = DecodeValueInfo(old).type;
   const auto [type, is_new] = types_.try_emplace({declared, old_type});
   if (is_new) type->second = Encode(plan_.declarations[declared], old_type);
   entry_.clear();

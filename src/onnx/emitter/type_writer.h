@@ -14,7 +14,8 @@ namespace bbc::core {
 // Encodes a plan's declarations as ValueInfoProtos.
 class TypeWriter {
  public:
-  TypeWriter(const Model& model, const Plan& plan) : model_(model), plan_(plan) {}
+  TypeWriter(const Model& model, const Plan& plan)
+      : model_(model), plan_(plan), fresh_(plan.declarations.size()) {}
 
   // Appends a field with the value's type, and with all else that its `old` entry has. Where the
   // plan declares nothing, `old` stays as it is and the result is false.
@@ -28,12 +29,15 @@ class TypeWriter {
     std::string type;
     std::string withheld;  // A field, or nothing.
   };
+  void WriteFresh(std::string& out, std::uint32_t tag, ValueId value, DeclarationId declared);
   static Encoded Encode(const Declaration& declaration, std::string_view old_type);
 
   const Model& model_;
   const Plan& plan_;
   // By declaration and old type.
   absl::flat_hash_map<std::pair<DeclarationId, std::string_view>, Encoded> types_;
+  IdVector<DeclarationId, std::string>
+      fresh_;  // What follows the name where there is no old entry.
   std::string entry_;
 };
 

@@ -6,6 +6,11 @@
 
 namespace bbc::core {
 
+void FieldReader::TakeField() {
+  tag_ = TakeTag();
+  TakePayload(tag_, depth_);
+}
+
 void FieldReader::SkipGroup(std::uint32_t end_tag, int depth) {
   if (depth > kMaxMessageDepth) throw MalformedField{.start = start_};
   const char* const payload = next_;

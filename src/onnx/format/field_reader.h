@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 namespace bbc::core {
 
@@ -53,11 +54,27 @@ class FieldReader {
   explicit FieldReader(std::string_view message, int depth = 0)
       : next_(message.data()), end_(message.data() + message.size()), depth_(depth) {}
 
-  bool Next() {
+  // Nearly every field has a tag of one byte, and a length or a number of one byte.
+  [[gnu::always_inline]] bool Next() {
     if (next_ == end_) return false;
     start_ = next_;
-    tag_ = TakeTag();
-    TakePayload(tag_, depth_);
+    if (end_ - start_ >= 2) {
+      tag_ = static_cast<std::uint8_t>(start_[0]);
+      integer_ = static_cast<std::uint8_t>(start_[1]);
+      const bool is_short = (tag_ | integer_) < 0x80 && tag_ >= VarintTag(1);
+      if (is_short && (tag_ & 7) == BytesTag(0) &&
+          std::cmp_less_equal(integer_ + 2, end_ - start_)) {
+        payload_ = start_ + 2;
+        next_ = payload_ + integer_;
+        return true;
+      }
+      if (is_short && (tag_ & 7) == VarintTag(0)) {
+        payload_ = start_ + 1;
+        next_ = start_ + 2;
+        return true;
+      }
+    }
+    TakeField();
     return true;
   }
 
@@ -72,6 +89,8 @@ class FieldReader {
 
  private:
   static constexpr int kLongestTagOrSize = 5;
+
+  void TakeField();
 
   std::uint32_t TakeTag() {
     const auto tag = static_cast<std::uint32_t>(TakeVarint(next_, end_, kLongestTagOrSize));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 namespace bbc::core {
 
 inline void PutVarint(std::string& out, std::uint64_t number) {
+  if (number < 0x80) return out.push_back(static_cast<char>(number));
   std::uint8_t bytes[10];  // NOLINT(*-avoid-c-arrays): protobuf writes through a pointer.
   const std::uint8_t* end =
       google::protobuf::io::CodedOutputStream::WriteVarint64ToArray(number, bytes);
@@ -24,6 +26,12 @@ inline void PutInteger(std::string& out, std::uint32_t tag, std::uint64_t number
 inline void PutBytes(std::string& out, std::uint32_t tag, std::string_view payload) {
   PutInteger(out, tag, payload.size());
   out += payload;
+}
+
+inline std::size_t BytesFieldSize(std::uint32_t tag, std::string_view payload) {
+  using google::protobuf::io::CodedOutputStream;
+  return CodedOutputStream::VarintSize32(tag) + CodedOutputStream::VarintSize64(payload.size()) +
+         payload.size();
 }
 
 inline std::string BytesField(std::uint32_t tag, std::string_view payload) {

@@ -1,19 +1,12 @@
 #include "onnx/format/messages.h"
 
-#include <array>
 #include <cstddef>
 
-#include "onnx/format/field_reader.h"
-
 namespace bbc::core {
-namespace {
 
-constexpr std::size_t kMessageCount = static_cast<std::size_t>(Message::kShape) + 1;
-constexpr std::uint32_t kFieldNumbers = 32;
-
-constexpr auto kLayouts = [] {
+constexpr FieldLayouts kFieldLayouts = [] {
   using enum Message;
-  std::array<std::array<FieldLayout, kFieldNumbers>, kMessageCount> table{};
+  FieldLayouts table{};
   const auto run = [&](Message in, int number, FieldLayout::Holds holds) {
     table[static_cast<std::size_t>(in)][number] = {.holds = holds};
   };
@@ -85,13 +78,5 @@ constexpr auto kLayouts = [] {
   many(kShape, 1, kFlat);
   return table;
 }();
-
-}  // namespace
-
-FieldLayout LayoutOf(Message message, std::uint32_t tag) {
-  const std::uint32_t number = tag >> 3;
-  if (tag != BytesTag(number) || number >= kFieldNumbers) return {};
-  return kLayouts[static_cast<std::size_t>(message)][number];
-}
 
 }  // namespace bbc::core

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+
+#include "onnx/format/field_reader.h"
 
 // How the messages of onnx.proto nest, for code that walks a whole model.
 namespace bbc::core {
@@ -38,7 +42,16 @@ struct FieldLayout {
   bool is_message() const { return holds == kMessages || holds == kOneMessage; }
 };
 
+inline constexpr std::size_t kMessageCount = static_cast<std::size_t>(Message::kShape) + 1;
+inline constexpr std::uint32_t kFieldNumbers = 32;
+using FieldLayouts = std::array<std::array<FieldLayout, kFieldNumbers>, kMessageCount>;
+extern const FieldLayouts kFieldLayouts;
+
 // Unknown fields, and those of other wire types, hold bytes.
-FieldLayout LayoutOf(Message message, std::uint32_t tag);
+inline FieldLayout LayoutOf(Message message, std::uint32_t tag) {
+  const std::uint32_t number = tag >> 3;
+  if (tag != BytesTag(number) || number >= kFieldNumbers) return {};
+  return kFieldLayouts[static_cast<std::size_t>(message)][number];
+}
 
 }  // namespace bbc::core

@@ -19,7 +19,8 @@ void CheckPackedRun(FieldLayout::Holds holds, std::string_view run) {
   }
 }
 
-void ScanMessage(Message message, std::string_view encoded, int depth, WireScan& scan) {
+void ScanMessage(Message message, std::string_view encoded, int depth, bool outer_nodes,
+                 WireScan& scan) {
   if (depth > kMaxMessageDepth) {
     scan.too_deep = true;
     return;
@@ -29,15 +30,16 @@ void ScanMessage(Message message, std::string_view encoded, int depth, WireScan&
   for (FieldReader field(encoded, depth); field.Next();) {
     has_location |= field.tag() == tags::kTensorLocation;
     const FieldLayout layout = LayoutOf(message, field.tag());
+    if (layout.holds == FieldLayout::kBytes) continue;
     if (layout.holds == FieldLayout::kOneMessage) {
       const std::uint32_t bit = 1U << (field.tag() >> 3);
       scan.has_parts |= (seen & bit) != 0;
       seen |= bit;
     }
-    if (layout.is_message()) {
-      ScanMessage(layout.message, field.bytes(), depth + 1, scan);
-    } else if (layout.holds != FieldLayout::kBytes) {
+    if (!layout.is_message()) {
       CheckPackedRun(layout.holds, field.bytes());
+    } else if (outer_nodes || layout.message != Message::kNode || depth + 1 != kOuterNodeDepth) {
+      ScanMessage(layout.message, field.bytes(), depth + 1, outer_nodes, scan);
     }
   }
   if (message == Message::kTensor && has_location && DecodeTensor(encoded).external) {
@@ -49,8 +51,18 @@ void ScanMessage(Message message, std::string_view encoded, int depth, WireScan&
 
 WireScan ScanWire(std::string_view model) {
   WireScan scan;
-  ScanMessage(Message::kModel, model, 0, scan);
+  ScanMessage(Message::kModel, model, 0, /*outer_nodes=*/true, scan);
   return scan;
+}
+
+WireScan ScanAroundNodes(std::string_view model) {
+  WireScan scan;
+  ScanMessage(Message::kModel, model, 0, /*outer_nodes=*/false, scan);
+  return scan;
+}
+
+void ScanInOuterNode(Message message, std::string_view encoded, WireScan& scan) {
+  ScanMessage(message, encoded, kOuterNodeDepth + 1, /*outer_nodes=*/true, scan);
 }
 
 std::optional<std::string> MergeParts(std::string_view model) {

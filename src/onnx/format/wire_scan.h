@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "onnx/format/messages.h"
+
 namespace bbc::core {
 
 // What one pass over all messages of a model finds, also those that the loader has no use for.
@@ -18,6 +20,12 @@ struct WireScan {
 
 // Throws MalformedField where protobuf's parser would fail.
 WireScan ScanWire(std::string_view model);
+
+// The same in two steps, for a reader that walks the nodes of the main graph and the functions
+// anyway: all but those nodes, and then each message that one of them holds.
+WireScan ScanAroundNodes(std::string_view model);
+inline constexpr int kOuterNodeDepth = 2;
+void ScanInOuterNode(Message message, std::string_view encoded, WireScan& scan);
 
 // The same model, with each message in one piece. Nothing if it is too deep or too large.
 std::optional<std::string> MergeParts(std::string_view model);

@@ -66,6 +66,8 @@ AttributeList AttributeReader::Read(std::span<const std::string_view> encoded,
     list.valid &= ReadOne(attribute, owner);
     list.has_subgraphs |=
         attribute.kind == AttributeKind::kGraph || attribute.kind == AttributeKind::kGraphs;
+    list.has_tensor_lists |= attribute.kind == AttributeKind::kTensors ||
+                             attribute.kind == AttributeKind::kSparseTensors;
   }
   list.attributes = loading_.source.Keep(attributes_);
   if (const auto name = RepeatedName(list.attributes, &Attribute::name)) {

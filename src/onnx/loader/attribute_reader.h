@@ -21,6 +21,7 @@ struct AttributeOwner {
 struct AttributeList {
   std::span<Attribute> attributes;  // Their subgraphs are not read yet.
   bool has_subgraphs = false;
+  bool has_tensor_lists = false;
   bool valid = true;
 };
 

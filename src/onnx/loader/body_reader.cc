@@ -11,6 +11,13 @@
 #include "onnx/loader/graph_ports.h"
 
 namespace bbc::core {
+namespace {
+
+// Longer ones are rare, or hold a weight that must not be read.
+constexpr std::size_t kLongestSharedAttributes = 256;
+constexpr std::size_t kMostSharedAttributes = 1 << 14;
+
+}  // namespace
 
 BodyReader::BodyReader(Loading& loading, OpTable& ops, TensorReader& tensors)
     : loading_(loading),
@@ -21,6 +28,8 @@ BodyReader::BodyReader(Loading& loading, OpTable& ops, TensorReader& tensors)
       attributes_(loading, tensors_, types_) {}
 
 void BodyReader::Read(BodyId body, const GraphOutline& outline) {
+  // A reference means something in a function only.
+  if (body_ == model_.main) known_attributes_.clear();
   body_ = body;
   ops_.EnterBody(body, outline.imports);
   const std::size_t first_value = model_.values.size();
@@ -71,7 +80,7 @@ void BodyReader::ReadNodes(const GraphOutline& outline, NameScope& scope) {
 
 void BodyReader::ReadNode(NodeId id, NameScope& scope, Postponed& postponed) {
   Node& node = model_.nodes[id];
-  const OpName op = SplitNode(node);
+  const OpName op = SplitNode(node, scope.depth() == 0);
   ops_.Resolve(op, id);
   node.inputs = ReadNodeInputs(id, scope, postponed);
   ports_.clear();
@@ -84,33 +93,83 @@ void BodyReader::ReadNode(NodeId id, NameScope& scope, Postponed& postponed) {
   if (!encoded_metadata_.empty()) node.metadata = ReadMetadata(loading_, encoded_metadata_, id);
   if (encoded_attributes_.empty()) return;
 
-  const AttributeList list = attributes_.Read(
-      encoded_attributes_, {.site = id,
-                            .in_function = body_ != model_.main,
-                            .may_lack_data = !model_.conventions.has_shapes ||
-                                             model_.conventions.IsHostDomain(op.domain)});
+  const Conventions& conventions = model_.conventions;
+  const AttributeList list = ReadAttributes(
+      {.site = id,
+       .in_function = body_ != model_.main,
+       .may_lack_data = !conventions.has_shapes || conventions.IsHostDomain(op.domain)},
+      scope.depth() == 0);
   node.attributes = list.attributes;
   node.broken |= !list.valid;
   if (list.has_subgraphs) postponed.subgraphs.push_back({id, list.attributes});
 }
 
-OpName BodyReader::SplitNode(Node& node) {
+AttributeList BodyReader::ReadAttributes(const AttributeOwner& owner, bool is_outer) {
+  const bool may_share =
+      !owner.may_lack_data && attribute_fields_.size() <= kLongestSharedAttributes;
+  const auto known =
+      may_share ? known_attributes_.find(attribute_fields_) : known_attributes_.end();
+  if (known != known_attributes_.end()) {
+    for (const Attribute& attribute : known->second) {
+      if (attribute.tensor) ++model_.tensors[attribute.tensor].copies;
+    }
+    return {.attributes = known->second};
+  }
+  for (const std::string_view encoded : encoded_attributes_) {
+    if (is_outer) ScanInOuterNode(Message::kAttribute, encoded, loading_.scan);
+  }
+  const AttributeList list = attributes_.Read(encoded_attributes_, owner);
+  if (may_share && list.valid && !list.has_subgraphs && !list.has_tensor_lists) {
+    if (known_attributes_.size() == kMostSharedAttributes) known_attributes_.clear();
+    known_attributes_.emplace(attribute_fields_, list.attributes);
+  }
+  return list;
+}
+
+OpName BodyReader::SplitNode(Node& node, bool is_outer) {
   input_names_.clear();
   output_names_.clear();
   encoded_attributes_.clear();
   encoded_metadata_.clear();
   OpName op;
-  for (FieldReader field(node.encoded); field.Next();) {
-    const std::uint32_t tag = field.tag();
-    if (tag == tags::kNodeInput) input_names_.push_back(field.bytes());
-    if (tag == tags::kNodeOutput) output_names_.push_back(field.bytes());
-    if (tag == tags::kNodeName) node.name = field.bytes();
-    if (tag == tags::kNodeOpType) op.name = field.bytes();
-    if (tag == tags::kNodeAttribute) encoded_attributes_.push_back(field.bytes());
-    if (tag == tags::kNodeDoc) node.doc = field.bytes();
-    if (tag == tags::kNodeDomain) op.domain = field.bytes();
-    if (tag == tags::kNodeOverload) op.overload = field.bytes();
-    if (tag == tags::kNodeMetadata) encoded_metadata_.push_back(field.bytes());
+  for (FieldReader field(node.encoded, kOuterNodeDepth); field.Next();) {
+    switch (field.tag()) {
+      case tags::kNodeInput:
+        input_names_.push_back(field.bytes());
+        break;
+      case tags::kNodeOutput:
+        output_names_.push_back(field.bytes());
+        break;
+      case tags::kNodeName:
+        node.name = field.bytes();
+        break;
+      case tags::kNodeOpType:
+        op.name = field.bytes();
+        break;
+      case tags::kNodeAttribute:
+        attribute_fields_ = {
+            (encoded_attributes_.empty() ? field.encoded() : attribute_fields_).begin(),
+            field.encoded().end()};
+        encoded_attributes_.push_back(field.bytes());
+        break;
+      case tags::kNodeDoc:
+        node.doc = field.bytes();
+        break;
+      case tags::kNodeDomain:
+        op.domain = field.bytes();
+        break;
+      case tags::kNodeOverload:
+        op.overload = field.bytes();
+        break;
+      case tags::kNodeMetadata:
+        encoded_metadata_.push_back(field.bytes());
+        [[fallthrough]];
+      default:
+        if (const FieldLayout layout = LayoutOf(Message::kNode, field.tag());
+            is_outer && layout.is_message()) {
+          ScanInOuterNode(layout.message, field.bytes(), loading_.scan);
+        }
+    }
   }
   return op;
 }
@@ -122,7 +181,7 @@ std::span<const ValueId> BodyReader::ReadNodeInputs(NodeId id, const NameScope& 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const std::string_view name = input_names_[i];
     if (name.empty()) continue;
-    inputs[i] = scope.FindLocal(name);
+    inputs[i] = scope.FindLocal(name, ValueId(model_.values.size() - 1));
     if (!inputs[i]) postponed.inputs.push_back({.node = id, .slot = &inputs[i], .name = name});
   }
   return inputs;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "onnx/loader/attribute_reader.h"
 #include "onnx/loader/loading.h"
 #include "onnx/loader/name_scope.h"
@@ -41,7 +42,9 @@ class BodyReader {
   GraphId ReadGraph(const GraphOutline& outline, Graph graph, NameScope* outer);
   void ReadNodes(const GraphOutline& outline, NameScope& scope);
   void ReadNode(NodeId id, NameScope& scope, Postponed& postponed);
-  OpName SplitNode(Node& node);
+  // `is_outer` unless the node is in a subgraph.
+  OpName SplitNode(Node& node, bool is_outer);
+  AttributeList ReadAttributes(const AttributeOwner& owner, bool is_outer);
   std::span<const ValueId> ReadNodeInputs(NodeId id, const NameScope& scope, Postponed& postponed);
   void ReadSubgraphs(const OpenSubgraphs& open, NameScope& scope);
 
@@ -56,8 +59,11 @@ class BodyReader {
   EncodedList input_names_;
   EncodedList output_names_;
   EncodedList encoded_attributes_;
+  std::string_view attribute_fields_;  // From the first to the last.
   EncodedList encoded_metadata_;
   std::vector<ValueId> ports_;
+  // Most nodes have the attributes of an earlier one, which they then share. By their fields.
+  absl::flat_hash_map<std::string_view, std::span<Attribute>> known_attributes_;
 };
 
 }  // namespace bbc::core

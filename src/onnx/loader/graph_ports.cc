@@ -99,11 +99,13 @@ void GraphPorts::ReadOutputsAndDeclarations() {
     declare(output, info.type);
     graph().outputs.push_back(output);
   }
-  // Of two entries for one name, the last counts.
+  // Of two entries for one name, the last counts. They tend to be in the order of the values.
+  ValueId guess;
   for (const std::string_view entry : std::views::reverse(outline_.value_infos)) {
     const ValueInfo info = DecodeValueInfo(entry);
-    if (const ValueId id = scope_.FindLocal(info.name)) {
+    if (const ValueId id = scope_.FindLocal(info.name, guess)) {
       declare(id, info.type);
+      guess = ValueId(id.index() - 1);
     }
   }
   for (const std::string_view annotation : outline_.quantizations) ReadQuantization(annotation);

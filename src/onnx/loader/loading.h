@@ -9,6 +9,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "ir/model.h"
 #include "onnx/format/model_source.h"
+#include "onnx/format/wire_scan.h"
 #include "onnx/loader/faults.h"
 
 namespace bbc::core {
@@ -17,6 +18,7 @@ namespace bbc::core {
 struct Loading {
   Model& model;
   ModelSource& source;
+  WireScan scan;
   LoadFaults faults;
 };
 

@@ -1,7 +1,6 @@
 #include "onnx/loader/name_scope.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/text.h"
 #include "diag/checks/load.h"
@@ -27,18 +26,23 @@ NameScope::NameScope(Loading& loading, GraphId graph, NameScope* outer, std::siz
       graph_(graph),
       outer_(outer),
       depth_(outer == nullptr ? 0 : outer->depth_ + 1),
-      first_value_(loading.model.values.size()) {
-  names_.reserve(expected_values);
-}
+      first_value_(loading.model.values.size()),
+      names_(loading.model.values, expected_values) {}
 
 ValueId NameScope::AddUnbound(Value value) {
+  has_hidden_values_ = true;
   value.graph = graph_;
   return loading_.model.values.Add(value);
 }
 
 ValueId NameScope::Define(Value value) {
-  const ValueId id = AddUnbound(value);
-  ValueId earlier = std::exchange(names_[value.name], id);
+  value.graph = graph_;
+  const ValueId id = loading_.model.values.Add(value);
+  ValueId earlier = names_.Add(id);
+  if (earlier) {
+    names_.Replace(id);
+    has_hidden_values_ = true;
+  }
   // Runtimes let the inputs and weights of a subgraph hide an outer name, but not its nodes.
   if (!earlier && outer_ != nullptr && value.producer) earlier = VisibleOutside(value.name);
   if (earlier) ReportClash(id, earlier);
@@ -63,9 +67,11 @@ void NameScope::ReportClash(ValueId value, ValueId earlier) {
   });
 }
 
-ValueId NameScope::FindLocal(std::string_view name) const {
-  const auto found = names_.find(name);
-  return found == names_.end() ? ValueId() : found->second;
+ValueId NameScope::FindLocal(std::string_view name, ValueId guess) const {
+  const IdVector<ValueId, Value>& values = loading_.model.values;
+  const bool is_right = !has_hidden_values_ && guess.index() < values.size() &&
+                        values[guess].graph == graph_ && values[guess].name == name;
+  return is_right ? guess : FindLocal(name);
 }
 
 ValueId NameScope::VisibleOutside(std::string_view name) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
+#include "ir/name_table.h"
 #include "onnx/loader/loading.h"
 #include "onnx/loader/node_order.h"
 
@@ -26,7 +26,9 @@ class NameScope {
   // Reports a name that is taken. The new value then hides the old, and a result is broken.
   ValueId Define(Value value);
 
-  ValueId FindLocal(std::string_view name) const;
+  ValueId FindLocal(std::string_view name) const { return names_.Find(name); }
+  // The same, but quicker if the answer is `guess`.
+  ValueId FindLocal(std::string_view name, ValueId guess) const;
   // Looks outward too. For a name that nothing defines, reports it and gives a broken value.
   ValueId Read(std::string_view name, NodeId reader);
   ValueId ReadOutput(std::string_view name);
@@ -43,7 +45,8 @@ class NameScope {
   NameScope* outer_;
   int depth_;
   std::size_t first_value_;
-  absl::flat_hash_map<std::string_view, ValueId> names_;
+  NameTable<ValueId, Value> names_;
+  bool has_hidden_values_ = false;  // Some value of the graph is not the one that its name finds.
   std::vector<Capture> captures_;
 };
 

@@ -1,12 +1,11 @@
 #include "onnx/loader/node_names.h"
 
-#include <cstdint>
-#include <string_view>
+#include <algorithm>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "diag/checks/load.h"
 #include "fmt/format.h"
+#include "ir/name_table.h"
 
 namespace bbc::core {
 namespace {
@@ -37,17 +36,18 @@ void CheckNodeNames(Loading& loading) {
   const IdVector<BodyId, bool> runs = BodiesThatRun(model);
   for (const Graph& graph : model.graphs) {
     if (!runs[graph.body]) continue;
-    absl::flat_hash_map<std::string_view, std::uint32_t> first_index;
+    const auto is_named = [&](NodeId id) {
+      return !model.nodes[id].name.empty() && model.OpOf(id).name != "Constant";
+    };
+    NameTable names(model.nodes, std::ranges::count_if(graph.nodes, is_named));
     for (const NodeId id : graph.nodes) {
+      const NodeId earlier = is_named(id) ? names.Add(id) : NodeId();
+      if (!earlier) continue;
       const Node& node = model.nodes[id];
-      if (node.name.empty() || model.OpOf(id).name == "Constant") continue;
-      if (first_index.empty()) first_index.reserve(graph.nodes.size());
-      const std::uint32_t first = first_index.try_emplace(node.name, node.index).first->second;
-      if (first == node.index) continue;
       loading.faults.Add(checks::kDuplicateNodeName, id, node.name, [&] {
-        return FaultText{
-            fmt::format("nodes {} and {} are both named `{}`", first, node.index, node.name),
-            "rename one of them, or leave it without a name"};
+        return FaultText{fmt::format("nodes {} and {} are both named `{}`",
+                                     model.nodes[earlier].index, node.index, node.name),
+                         "rename one of them, or leave it without a name"};
       });
     }
   }

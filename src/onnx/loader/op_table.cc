@@ -54,6 +54,7 @@ void OpTable::EnterBody(BodyId body, std::span<const std::string_view> imports) 
   body_ = body;
   imports_.clear();
   default_opset_ = 0;
+  default_ops_.clear();
   if (!loading_.model.conventions.has_opsets) return;
   for (const std::string_view import : imports) {
     const std::string_view domain = CanonicalDomain(FindField(import, tags::kOpsetDomain));
@@ -78,11 +79,18 @@ void OpTable::EnterBody(BodyId body, std::span<const std::string_view> imports) 
 
 void OpTable::Resolve(OpName name, NodeId node) {
   name.domain = CanonicalDomain(name.domain);
+  Model& model = loading_.model;
+  const bool is_default =
+      name.domain.empty() && name.overload.empty() && !name.name.empty() && default_opset_ > 0;
+  if (const auto known = default_ops_.find(name.name); is_default && known != default_ops_.end()) {
+    model.nodes[node].op = known->second;
+    return;
+  }
   const int opset = OpsetOf(name.domain, node);
   const auto [entry, is_new] = ops_.try_emplace(Key(name.domain, name.name, name.overload, opset));
-  Model& model = loading_.model;
   if (is_new) entry->second = model.ops.Add(MakeOp(name, opset));
   model.nodes[node].op = entry->second;
+  if (is_default) default_ops_.emplace(name.name, entry->second);
 
   if (name.name.empty()) {
     model.nodes[node].broken = true;

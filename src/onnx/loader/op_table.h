@@ -42,6 +42,8 @@ class OpTable {
   int default_opset_ = 0;  // Spares most nodes a lookup in `imports_`.
   absl::flat_hash_map<Key, BodyId> functions_;
   absl::flat_hash_map<Key, OpId> ops_;
+  // Those of the default domain at `default_opset_`, which are quicker to find by name alone.
+  absl::flat_hash_map<std::string_view, OpId> default_ops_;
 };
 
 }  // namespace bbc::core

@@ -107,7 +107,7 @@ std::uint64_t WeightBytes(const Model& model, std::optional<ElementType> only) {
   for (const Tensor& tensor : model.tensors) {
     if (!counts(tensor.element)) continue;
     const auto packed = tensor.sparse ? std::nullopt : PackedBytes(tensor.element, tensor.dims);
-    total += packed ? static_cast<std::uint64_t>(*packed) : tensor.encoded.size();
+    total += tensor.copies * (packed ? static_cast<std::uint64_t>(*packed) : tensor.encoded.size());
   }
   for (const Node& node : model.nodes) {
     if (!model.ops[node.op].Is(OpProperty::kConstant)) continue;

@@ -10,6 +10,10 @@
 
 namespace bbc::core {
 
+inline bool LacksShape(const Fact& fact) {
+  return !fact.form.known() || (fact.form.plain() && fact.shape.stage() == DimStage::kUnknown);
+}
+
 struct ValueState {
   const Fact* fact = nullptr;
   TypeVar type;  // None until something constrains it, so that most values need no variable.

@@ -19,10 +19,14 @@ bool NeedsContext(const Attribute& attribute) {
 
 }  // namespace
 
-void NodeMemo::Run(const Rule& rule, RuleContext& context) {
-  if (!MakeKey(context)) return rule(context);
+bool NodeMemo::Run(const Rule& rule, RuleContext& context) {
+  if (!MakeKey(context)) {
+    rule(context);
+    return false;
+  }
   if (const auto known = results_.find(key_); known != results_.end()) {
-    return Repeat(known->second, context);
+    Repeat(known->second, context);
+    return std::ranges::all_of(known->second, &Output::is_known);
   }
   const Solver& solver = context.solver();
   const auto traces = [&] {
@@ -35,6 +39,7 @@ void NodeMemo::Run(const Rule& rule, RuleContext& context) {
       context.unknown_reason().empty()) {
     Remember(context);
   }
+  return false;
 }
 
 bool NodeMemo::MakeKey(const RuleContext& context) {
@@ -83,8 +88,9 @@ void NodeMemo::Remember(const RuleContext& context) {
     if (!type || !state.fact->parts.empty()) return;
     const auto like = std::ranges::find_if(
         inputs, [&](ValueId input) { return input && frame[input].type == state.type; });
-    outputs.push_back(
-        {state.fact, type, like == inputs.end() ? -1 : static_cast<int>(like - inputs.begin())});
+    outputs.push_back({state.fact, type,
+                       like == inputs.end() ? -1 : static_cast<int>(like - inputs.begin()),
+                       !LacksShape(*state.fact)});
   }
   if (results_.size() == kMaxResults) results_.clear();
   results_.emplace(key_, std::move(outputs));
@@ -94,7 +100,7 @@ void NodeMemo::Repeat(const Outputs& outputs, RuleContext& context) {
   const Node& node = context.node();
   Frame& frame = context.frame();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const auto& [fact, type, like] = outputs[i];
+    const auto& [fact, type, like, is_known] = outputs[i];
     const ValueId output = node.outputs[i];
     frame[output].fact = fact;
     frame[output].type =

@@ -14,13 +14,15 @@ namespace bbc::core {
 class NodeMemo {
  public:
   // `rule` must look at nothing but the op, the attributes and the operands.
-  void Run(const Rule& rule, RuleContext& context);
+  // True if it did repeat one, in which no shape was lost.
+  bool Run(const Rule& rule, RuleContext& context);
 
  private:
   struct Output {
     const Fact* fact = nullptr;
     TypeId type;
     int typed_like_input = -1;
+    bool is_known = false;
   };
   using Outputs = absl::InlinedVector<Output, 1>;
 

@@ -70,8 +70,9 @@ void Solver::SolveNode(Frame& frame, NodeId node) {
       });
   ResetOutputs(context, poisoned);
   if (context.node().broken || (!frame.call && NeedsCallAttributes(context.node()))) return;
+  bool is_repeat = false;
   try {
-    RunRule(context);
+    is_repeat = RunRule(context);
   } catch (const Failure& failure) {
     ReportFailure(context, failure);
     ResetOutputs(context, poisoned || !scopes.current().quiet);
@@ -79,11 +80,11 @@ void Solver::SolveNode(Frame& frame, NodeId node) {
   }
   if (scopes.current().scratch) return;
   if (context.deferred()) worklist.Defer(context);
-  if (!poisoned) NoteUnknownOutput(context);
+  if (!poisoned && !is_repeat) NoteUnknownOutput(context);
   if (remarks_.wanted()) RemarkOnContents(context);
 }
 
-void Solver::RunRule(RuleContext& context) {
+bool Solver::RunRule(RuleContext& context) {
   Frame& frame = context.frame();
   if (const ValueId output = context.ValueAt(Out(0)); output && !problem.same_as.empty()) {
     if (const ValueId source = problem.same_as[output]) {
@@ -95,12 +96,13 @@ void Solver::RunRule(RuleContext& context) {
   if (!problem.node_rules.empty() && problem.node_rules[context.node_id()]) {
     problem.rules[problem.node_rules[context.node_id()]](context, op_rule);
   } else if (repeatable_[context.node().op]) {
-    memo_.Run(op_rule, context);
+    return memo_.Run(op_rule, context);
   } else if (op_rule) {
     op_rule(context);
   } else {
     SolveUnknownOp(context);
   }
+  return false;
 }
 
 void Solver::ResetOutputs(RuleContext& context, bool poisoned) {
@@ -122,9 +124,7 @@ void Solver::ResetOutputs(RuleContext& context, bool poisoned) {
 
 void Solver::NoteUnknownOutput(const RuleContext& context) {
   const auto is_unknown = [&](ValueId value) {
-    if (!value || context.frame()[value].absent) return false;
-    const Fact& fact = *context.frame()[value].fact;
-    return !fact.form.known() || (fact.form.plain() && fact.shape.stage() == DimStage::kUnknown);
+    return value && !context.frame()[value].absent && LacksShape(*context.frame()[value].fact);
   };
   if (!model.conventions.has_shapes || scopes.current().dead || context.op().callee ||
       std::ranges::none_of(context.node().outputs, is_unknown) ||

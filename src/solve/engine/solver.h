@@ -75,7 +75,8 @@ class Solver {
   std::vector<std::pair<GraphId, Cond>> region_premises;
 
  private:
-  void RunRule(RuleContext& context);
+  // True if the node repeats an earlier one, and no shape became unknown at it.
+  bool RunRule(RuleContext& context);
   void ResetOutputs(RuleContext& context, bool poisoned);
   void NoteUnknownOutput(const RuleContext& context);
   void RemarkOnContents(const RuleContext& context) const;

@@ -89,6 +89,13 @@ std::optional<std::span<const DeclaredDim>> ShapeOfInput(const Solver& solver, V
                                                                      : declared->shape;
 }
 
+// Each tensor of a sequence may have its own size for a named dim, so that name is no input dim.
+bool HoldsOneTensor(const Value& input) {
+  const Form form = input.declared != nullptr ? input.declared->form : Form();
+  return !form.known() || form.plain() || form == Form().Inside(Container::kOptional) ||
+         form == Form().Inside(Container::kSparse);
+}
+
 bool IsFormulaAxis(const Solver& solver, ValueId input, int axis) {
   const auto given = solver.problem.inputs.find(input);
   return given != solver.problem.inputs.end() &&
@@ -117,9 +124,7 @@ Fact FactOfInput(const Solver& solver, ValueId input, InputDimMaker& dims) {
   const DeclaredType* declared = solver.model.values[input].declared;
   Fact fact;
   if (declared != nullptr && declared->form.known()) fact.form = declared->form;
-  // Each tensor of a sequence may have its own size for a named dim.
-  const bool single = fact.form.plain() || fact.form == Form().Inside(Container::kOptional) ||
-                      fact.form == Form().Inside(Container::kSparse);
+  const bool single = HoldsOneTensor(solver.model.values[input]);
   if (const auto shape = ShapeOfInput(solver, input)) {
     Dims sizes;
     for (const DeclaredDim& dim : *shape) {
@@ -205,6 +210,7 @@ InputFacts MakeInputFacts(Solver& solver, std::span<const ValueId> inputs) {
   DimEnv& env = *solution.env;
   InputDimMaker dims(solver);
   for (const ValueId input : inputs) {
+    if (!HoldsOneTensor(solver.model.values[input])) continue;
     if (const auto shape = ShapeOfInput(solver, input)) dims.ReserveIdentifiers(*shape);
   }
   std::vector<Fact> facts;

@@ -34,7 +34,9 @@ absl::flat_hash_set<std::string_view> InnerNames(const Model& model) {
 // A binding's place moves with each edit of its file, and with the working folder.
 std::string WithoutPlacesIn(const Spec& spec, std::string message) {
   for (const auto& source : spec.sources) {
-    const std::string file = source->PlaceAt(0).file + ":";
+    const std::string name = source->PlaceAt(0).file;
+    if (name.empty()) continue;
+    const std::string file = name + ":";
     for (std::size_t at = message.find(file); at != std::string::npos;
          at = message.find(file, at + 1)) {
       message.replace(at, message.find_first_not_of("0123456789", at + file.size()) - at, "_");

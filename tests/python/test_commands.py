@@ -100,6 +100,12 @@ def test_baselines(write):
     assert run.diagnostics[0].name == "finding-gone"
 
 
+def test_a_baseline_holds_whether_or_not_keywords_are_given(write):
+    write("a.onnxtxt", BROKEN)
+    assert bbc.check_all(".", write_baseline="known.json", rules={"unused-input": "off"}).ok
+    assert [each.verdict for each in bbc.check_all(".", baseline="known.json").models] == ["known"]
+
+
 def test_diff(encoder, command):
     Path("new.onnxtxt").write_text(Path(encoder).read_text().replace("{512,", "{256,"))
     difference = bbc.diff(encoder, "new.onnxtxt")

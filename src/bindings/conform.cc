@@ -1,5 +1,6 @@
 #include "bindings/conform.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>

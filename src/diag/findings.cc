@@ -1,6 +1,7 @@
 #include "diag/findings.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "fmt/format.h"

@@ -12,9 +12,8 @@ namespace bbc::core {
 std::map<ValueId, std::string_view> ReadWithheldShapes(const Model& model) {
   absl::flat_hash_map<std::pair<GraphId, std::string_view>, std::string_view> by_name;
   for (const GraphId id : model.graphs.ids()) {
-    const Graph& graph = model.graphs[id];
     const std::string_view encoded = SourceOf(model).encoded_graphs[id];
-    const bool is_function = !graph.owner && graph.body != model.main;
+    const bool is_function = IsFunctionBody(model, id);
     for (FieldReader entry(encoded); entry.Next();) {
       const std::uint32_t tag = entry.tag();
       const bool is_entry = is_function ? tag == tags::kFunctionValueInfo

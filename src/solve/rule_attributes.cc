@@ -23,11 +23,10 @@ const Attribute* RuleContext::FindAttribute(std::string_view name, AttributeKind
   return attribute;
 }
 
-// A writer that follows proto3 leaves out a zero or an empty string, and the list is then empty.
 std::optional<std::int64_t> RuleContext::Int(std::string_view name) const {
   const Attribute* attribute = FindAttribute(name, AttributeKind::kInt);
   if (attribute == nullptr) return std::nullopt;
-  return attribute->ints.empty() ? 0 : attribute->ints[0];
+  return attribute->ints[0];
 }
 
 std::int64_t RuleContext::Int(std::string_view name, std::int64_t fallback) const {
@@ -43,13 +42,13 @@ std::int64_t RuleContext::RequiredInt(std::string_view name) const {
 float RuleContext::Float(std::string_view name, float fallback) const {
   const Attribute* attribute = FindAttribute(name, AttributeKind::kFloat);
   if (attribute == nullptr) return fallback;
-  return attribute->floats.empty() ? 0 : attribute->floats[0];
+  return attribute->floats[0];
 }
 
 std::string_view RuleContext::String(std::string_view name, std::string_view fallback) const {
   const Attribute* attribute = FindAttribute(name, AttributeKind::kString);
   if (attribute == nullptr) return fallback;
-  return attribute->strings.empty() ? "" : attribute->strings[0];
+  return attribute->strings[0];
 }
 
 std::optional<std::span<const std::int64_t>> RuleContext::IntList(std::string_view name) const {

@@ -1,7 +1,6 @@
 #include "dims/first_failure.h"
 
 #include <cstdint>
-#include <optional>
 
 #include "dims/expr/arena.h"
 #include "dims/expr/node.h"

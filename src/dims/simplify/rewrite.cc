@@ -3,7 +3,6 @@
 #include "dims/simplify/rewrite.h"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 #include <utility>
 

@@ -11,10 +11,6 @@
 namespace bbc::core {
 namespace {
 
-bool IsFunctionBody(const Model& model, GraphId graph) {
-  return !model.graphs[graph].owner && model.graphs[graph].body != model.main;
-}
-
 std::string WithName(std::string_view message, std::uint32_t tag, std::string_view name) {
   if (FindField(message, tag) == name) return std::string(message);
   std::string renamed = BytesField(tag, name);

@@ -78,7 +78,7 @@ class ModelWriter {
   Rope WriteGraph(GraphId id) {
     const Graph& graph = model_.graphs[id];
     const std::string_view encoded = source_.encoded_graphs[id];
-    const bool is_function = !graph.owner && graph.body != model_.main;
+    const bool is_function = IsFunctionBody(model_, id);
     const std::uint32_t info_tag = is_function ? tags::kFunctionValueInfo : tags::kGraphValueInfo;
     const std::uint32_t node_tag = is_function ? tags::kFunctionNode : tags::kGraphNode;
     std::vector<std::string_view> node_fields;

@@ -36,8 +36,8 @@ class TypeWriter {
   const Plan& plan_;
   // By declaration and old type.
   absl::flat_hash_map<std::pair<DeclarationId, std::string_view>, Encoded> types_;
-  IdVector<DeclarationId, std::string>
-      fresh_;  // What follows the name where there is no old entry.
+  // What follows the name where there is no old entry.
+  IdVector<DeclarationId, std::string> fresh_;
   std::string entry_;
 };
 

@@ -55,6 +55,11 @@ struct ModelSource final : ModelStorage {
   Loans loans;  // Only a rebuilt model has any.
 };
 
+// Whether the graph is encoded as a FunctionProto.
+inline bool IsFunctionBody(const Model& model, GraphId graph) {
+  return !model.graphs[graph].owner && model.graphs[graph].body != model.main;
+}
+
 // Every Model comes from the loader.
 inline const ModelSource& SourceOf(const Model& model) {
   return static_cast<const ModelSource&>(*model.storage);

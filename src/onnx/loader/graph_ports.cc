@@ -3,7 +3,6 @@
 #include <array>
 #include <ranges>
 #include <string_view>
-#include <vector>
 
 #include "base/checked.h"
 #include "diag/checks/load.h"

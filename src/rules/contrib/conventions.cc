@@ -20,6 +20,15 @@ std::string PortName(Port port) {
   return fmt::format("{} {}", port.output ? "output" : "input", port.index);
 }
 
+Cond HasShape(const Shape& shape, const Shape& wanted) {
+  if (!shape.ranked() || !wanted.ranked()) return {};
+  Cond fits(shape.rank() == wanted.rank());
+  for (int axis = 0; axis < wanted.rank() && !fits.is_false(); ++axis) {
+    if (wanted[axis].known()) fits = And(fits, Eq(shape[axis], wanted[axis]));
+  }
+  return fits;
+}
+
 }  // namespace
 
 void RequireGiven(const RuleContext& context, Port port, std::string_view role,
@@ -81,15 +90,6 @@ std::int64_t QuantizationBlock(const RuleContext& context, std::optional<std::in
   RequireAttribute(block >= 16 && std::has_single_bit(static_cast<std::uint64_t>(block)),
                    "block_size", "be a power of two, and at least 16");
   return block;
-}
-
-Cond HasShape(const Shape& shape, const Shape& wanted) {
-  if (!shape.ranked() || !wanted.ranked()) return {};
-  Cond fits(shape.rank() == wanted.rank());
-  for (int axis = 0; axis < wanted.rank() && !fits.is_false(); ++axis) {
-    if (wanted[axis].known()) fits = And(fits, Eq(shape[axis], wanted[axis]));
-  }
-  return fits;
 }
 
 void ExpectAnyShapeOf(RuleContext& context, int input, std::span<const Shape> choices,

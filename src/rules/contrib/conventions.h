@@ -34,8 +34,7 @@ std::int64_t CapturedSteps(RuleContext& context, int counts, Dim batch);
 std::int64_t QuantizationBlock(const RuleContext& context,
                                std::optional<std::int64_t> fallback = std::nullopt);
 
-// Whether a shape is `wanted`, in which an unknown dim stands for any size.
-Cond HasShape(const Shape& shape, const Shape& wanted);
+// In each of `choices`, an unknown dim stands for any size.
 void ExpectAnyShapeOf(RuleContext& context, int input, std::span<const Shape> choices,
                       std::string_view role);
 void ExpectAnyShapeOf(RuleContext& context, int input, std::initializer_list<Shape> choices,

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "diag/checks/solve.h"
-#include "fmt/format.h"
 #include "rules/network/families.h"
 #include "rules/network/ml.h"
 #include "rules/operands.h"

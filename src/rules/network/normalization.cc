@@ -5,7 +5,6 @@
 #include <span>
 
 #include "diag/checks/solve.h"
-#include "fmt/format.h"
 #include "rules/network/families.h"
 #include "rules/operands.h"
 

@@ -1,7 +1,6 @@
 #include "rules/network/window.h"
 
 #include <algorithm>
-#include <span>
 
 #include "base/limits.h"
 #include "base/text.h"

@@ -1,7 +1,6 @@
 #include "rules/tensor/arithmetic.h"
 
 #include <limits>
-#include <optional>
 #include <variant>
 
 #include "rules/operands.h"

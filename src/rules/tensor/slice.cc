@@ -1,7 +1,5 @@
 // Slice, whose bounds count from the end when negative and are clamped to the axis.
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <limits>
 #include <optional>

@@ -25,7 +25,7 @@ struct TypeDefault {
   NodeId node;
 };
 
-// Runs nodes. The state that it holds is shared by the files of this folder, and by no others.
+// Runs nodes. Built-in rules reach its state only through RuleContext and regions.h.
 class Solver {
  public:
   Solver(const SolveInput& input, Findings& findings, const Remarks& remarks);

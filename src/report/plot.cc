@@ -14,7 +14,6 @@
 #include "base/text.h"
 #include "fmt/format.h"
 #include "report/escape.h"
-#include "report/place.h"
 #include "report/table.h"
 
 namespace bbc::core {
@@ -132,7 +131,9 @@ class ArenaPainter {
     for (std::uint64_t offset = 0; offset <= plan_.bytes; offset += stride) {
       const double y = kPlotBottom - HeightOf(offset);
       Add(R"(<path d="M{} {:.1f}H{}" stroke="#e4e7eb"/>)", kPlotLeft - 4, y, kPlotRight);
-      AddText(kPlotLeft - 8, y + 4, offset == 0 ? "0" : BytesText(offset), R"( text-anchor="end")");
+      AddText(kPlotLeft - 8, y + 4,
+              offset == 0 ? "offset 0" : absl::StrReplaceAll(BytesText(offset), {{".0", ""}}),
+              R"( text-anchor="end")");
     }
     const std::size_t columns = (steps_.size() / (2 * kMostTicks)) + 1;
     for (std::size_t column = 0; column < steps_.size(); column += columns) {
@@ -190,15 +191,21 @@ class ArenaPainter {
   }
 
   void PaintPeak() {
+    // A band, since a line would cross out the names and hide the thin boxes.
     const double x = LeftOf(plan_.peak_step) + (ColumnWidth() / 2);
-    Add(R"(<path d="M{:.1f} {}V{}M{} {:.1f}H{}" stroke="{}" stroke-dasharray="5 3" )"
+    const double band = std::max(ColumnWidth(), kThinnestOutlinedBox);
+    Add(R"(<rect x="{:.1f}" y="{}" width="{:.1f}" height="{}" fill="{}" opacity=".16" )"
         R"(pointer-events="none"/>)",
-        x, kPlotTop - 12, kPlotBottom, kPlotLeft, kPlotBottom - HeightOf(plan_.live_bytes),
-        kPlotRight, kPeakColour);
+        x - (band / 2), kPlotTop - 12, band, kPlotHeight + 12, kPeakColour);
+    Add(R"(<path d="M{:.1f} {}v12M{} {:.1f}H{}" stroke="{}" pointer-events="none"/>)", x,
+        kPlotTop - 12, kPlotLeft, kPlotBottom - HeightOf(plan_.live_bytes), kPlotRight,
+        kPeakColour);
+    const Place& peak = plan_.peak;
     std::string label = fmt::format("peak: {} live", BytesText(plan_.live_bytes));
-    if (!plan_.peak.op.empty()) {
-      label += fmt::format(" at step {}, {} ({})", plan_.peak_step, DescribeInModel(plan_.peak),
-                           plan_.peak.op);
+    if (!peak.op.empty()) {
+      label += fmt::format(" at step {}, {} `{}`", plan_.peak_step,
+                           peak.node.empty() ? fmt::format("the {} that makes", peak.op) : peak.op,
+                           peak.node.empty() ? peak.value : peak.node);
     }
     const double width =
         std::min(kPlotWidth, kLetterWidth * static_cast<double>(Printable(label).size()));

@@ -76,7 +76,7 @@ def test_plot_has_a_box_for_each_buffer_and_marks_the_peak(bbc, write, tmp_path)
     names = [title.text.split(":")[0] for title in picture.iter(f"{SVG}title")]
     assert sorted(names) == ["rows", "x", "y"]
     texts = [text.text for text in picture.iter(f"{SVG}text")]
-    assert "peak: 48 bytes live at step 2, node `add` (Add)" in texts
+    assert "peak: 48 bytes live at step 2, Add `add`" in texts
 
 
 @pytest.mark.parametrize("graph", ["g (float[0] x) => (x) {}", "g (string[2] x) => (x) {}"])

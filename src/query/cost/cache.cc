@@ -1,9 +1,11 @@
 #include "query/cost/cache.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "dims/env.h"
@@ -76,9 +78,11 @@ class CacheFinder {
       }
     }
     const Attribute* axis = FindAttribute(node.attributes, "axis");
-    if (!op.Is(OpProperty::kConcatenates) || node.inputs.size() != 2 || axis == nullptr)
+    if (!op.Is(OpProperty::kConcatenates) || node.inputs.size() != 2 || axis == nullptr ||
+        axis->ints.empty()) {
       return false;
-    return Accept(node.inputs[0], static_cast<int>((axis->ints[0] + rank) % rank));
+    }
+    return Accept(node.inputs[0], static_cast<int>(axis->ints[0] % rank));
   }
 
   void MatchByShape(const std::vector<ValueId>& outputs) {

@@ -9,7 +9,7 @@ namespace bbc::core {
 
 struct CacheInput {
   ValueId value;
-  int token_axis = 0;
+  int token_axis = 0;  // From the end, if it is negative.
 };
 
 // The inputs of the main graph that a decoder returns with new tokens added. They are found by

@@ -84,7 +84,7 @@ class CostCounter {
         cache_.Add(1, *bytes);
       }
     }
-    for (const Tensor& tensor : model_.tensors) by_type_[tensor.element];
+    for (const Tensor& tensor : model_.tensors) by_type_.try_emplace(tensor.element);
 
     Measure(all_.macs, cost_.macs);
     Measure(all_.result_bytes, cost_.result_bytes);
@@ -139,8 +139,8 @@ class CostCounter {
     if (runs.certain == 0) return;
     const NodeProducts products = ProductsOf(model_, solution_, node);
     if (!products.uncounted.empty()) return LeaveUncounted(id, products.uncounted);
-    const ElementType element = ElementOf(solution_.values[node.inputs[0]].type);
     for (const Dims& term : products.terms) {
+      const ElementType element = ElementOf(solution_.values[node.inputs[0]].type);
       for (Share* each : {&all_, &share, &by_type_[element]}) each->macs.Add(runs.certain, term);
     }
   }
@@ -197,7 +197,7 @@ class CostCounter {
     }
     // The lists of Constant nodes are in no tensor.
     for (const ElementType element : {ElementType::kI64, ElementType::kF32}) {
-      if (WeightBytes(model_, element) > 0) by_type_[element];
+      if (WeightBytes(model_, element) > 0) by_type_.try_emplace(element);
     }
     cost_.by_type.reserve(by_type_.size());
     for (const auto& [element, share] : by_type_) {
@@ -210,9 +210,11 @@ class CostCounter {
   void FillValues(const InputSizes* sizes) {
     SizeLimits limits(compilation_, sizes);
     for (const auto& [sum, amount] : measured_) {
-      amount->value =
-          sum->Total([&](Dim dim) { return sizes == nullptr ? dim.constant() : limits.Most(dim); });
-      amount->at_most = amount->value && sum->stage() == DimStage::kData;
+      amount->value = sum->Total(
+          [&](Dim dim) { return sizes == nullptr ? dim.constant() : sizes->SizeOf(dim); });
+      if (amount->value || sizes == nullptr) continue;
+      amount->value = sum->Total([&](Dim dim) { return limits.Most(dim); });
+      amount->at_most = amount->value.has_value();
     }
   }
 

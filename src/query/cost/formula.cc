@@ -78,12 +78,6 @@ void ProductSum::Add(std::int64_t times, std::span<const Dim> factors) {
   sum = added.value_or(0);
 }
 
-DimStage ProductSum::stage() const {
-  DimStage latest = DimStage::kConstant;
-  for (const auto& term : terms_) latest = std::max(latest, Shape(term.first).stage());
-  return latest;
-}
-
 std::string ProductSum::Text() const {
   if (overflowed_) return "?";
   std::vector<SpelledTerm> terms;

@@ -19,7 +19,6 @@ class ProductSum {
   void Add(std::int64_t times, std::span<const Dim> factors);
 
   bool empty() const { return terms_.empty() && !overflowed_; }
-  DimStage stage() const;
   std::string Text() const;
   // Nothing if a factor has no size, and on overflow.
   std::optional<std::int64_t> Total(

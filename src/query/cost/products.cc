@@ -128,7 +128,7 @@ class ProductCounter {
     if (node_.inputs.size() < 2) return {};
     if (node_.inputs.size() > 2) return {.uncounted = "the order of its products is left open"};
     const Attribute* written = FindAttribute(node_.attributes, "equation");
-    if (written == nullptr || written->strings.empty()) return {{{Dim()}}};
+    if (written == nullptr || written->strings.empty()) return {.terms = {Dims(1)}};
     const std::string equation = absl::StrReplaceAll(written->strings[0], {{" ", ""}});
     const std::pair<std::string_view, std::string_view> sides = absl::StrSplit(equation, "->");
     const std::pair<std::string_view, std::string_view> terms = absl::StrSplit(sides.first, ',');

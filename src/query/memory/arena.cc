@@ -120,7 +120,8 @@ class ArenaPlanner {
 
   void WarnOfUnsized(const Buffer& buffer, KindId kind) {
     std::optional<Cause>& known = causes_[kind];
-    const Cause& cause = known ? *known : known.emplace(WhyUnsized(layout_.kinds[kind]));
+    if (!known) known = WhyUnsized(layout_.kinds[kind]);
+    const Cause& cause = *known;
     const ValueId root(buffer.root);
     const auto build = [&] {
       return Diagnostic{.message = fmt::format("`{}` has no place in the arena: {}",

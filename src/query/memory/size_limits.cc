@@ -1,7 +1,6 @@
 #include "query/memory/size_limits.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "compilation/bind_inputs.h"
@@ -12,10 +11,6 @@ namespace bbc::core {
 
 SizeLimits::SizeLimits(const Compilation& compilation, const InputSizes* sizes)
     : compilation_(compilation), sizes_(sizes), env_(*compilation.solution.env) {}
-
-SizeLimits::~SizeLimits() {
-  if (learned_) env_.Pop();
-}
 
 std::optional<std::int64_t> SizeLimits::Most(Dim dim) {
   if (StageOf(dim) == DimStage::kUnknown) return std::nullopt;
@@ -66,8 +61,7 @@ void SizeLimits::LearnOnce() {
   }
   const std::vector<Cond> promises = PromisesAboutData(compilation_.spec, compilation_.solution);
   facts.insert(facts.end(), promises.begin(), promises.end());
-  env_.Push();
-  learned_ = true;
+  learned_.emplace(env_);
   for (const Cond fact : facts) env_.Learn(fact);
 }
 

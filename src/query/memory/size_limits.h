@@ -5,6 +5,7 @@
 
 #include "check/calls/input_sizes.h"
 #include "compilation/compilation.h"
+#include "compilation/learning_scope.h"
 #include "dims/env.h"
 
 namespace bbc::core {
@@ -14,9 +15,6 @@ namespace bbc::core {
 class SizeLimits {
  public:
   SizeLimits(const Compilation& compilation, const InputSizes* sizes);
-  SizeLimits(const SizeLimits&) = delete;
-  SizeLimits& operator=(const SizeLimits&) = delete;
-  ~SizeLimits();
 
   // A size that the dim never passes. Nothing if none was found.
   std::optional<std::int64_t> Most(Dim dim);
@@ -34,7 +32,7 @@ class SizeLimits {
   const Compilation& compilation_;
   const InputSizes* sizes_;
   DimEnv& env_;
-  bool learned_ = false;
+  std::optional<LearningScope> learned_;
 };
 
 }  // namespace bbc::core

@@ -15,6 +15,8 @@ struct PortType {
   bool present = true;
   ElementType element = ElementType::kUndefined;  // kUndefined: not known, so any kernel may fit.
   Form form;
+
+  bool operator==(const PortType&) const = default;
 };
 
 struct NodeTypes {

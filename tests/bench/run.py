@@ -141,6 +141,13 @@ def time_model(model: Path, folder: Path) -> None:
         print(f"  {'bbc' if error.cmd[0] == BBC else 'symbolic_shape_infer'} fails")
 
 
+def time_target(model: Path) -> None:
+    check: Command = [BBC, "check", model]
+    plain, targeted = race(101, check, [*check, "--target", "onnxruntime"])
+    added = targeted.milliseconds / plain.milliseconds - 1
+    print(f"check of {model.name}: {plain}; with --target: {targeted}; {added:+.1%}", flush=True)
+
+
 def time_large_models(folder: Path) -> None:
     chain, weights = generate(folder, "chain", 1_000_000), generate(folder, "weights", 16)
     for name, model in (("1,000,000 nodes", chain), ("1 GiB of weights", weights)):
@@ -188,6 +195,7 @@ def main() -> None:
         folder = Path(name)
         for model in [generate(folder, "transformer", 32), *arguments.models]:
             time_model(model, folder)
+        time_target(generate(folder, "transformer", 32))
         if not arguments.quick:
             time_large_models(folder)
             time_growth(folder)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -14,7 +15,10 @@ namespace {
 class NodeGrouper {
  public:
   NodeGrouper(const Compilation& compilation, const Optimiser& optimiser)
-      : model_(compilation.model), solution_(compilation.solution), optimiser_(optimiser) {}
+      : model_(compilation.model),
+        solution_(compilation.solution),
+        optimiser_(optimiser),
+        last_group_(model_.ops.size()) {}
 
   std::vector<NodeGroup> Run(std::span<const NodeId> roots) && {
     Visit(roots, {}, nullptr);
@@ -82,6 +86,24 @@ class NodeGrouper {
 
   void Add(LoadedNode loaded, const CallTypes* types) {
     const Node& node = model_.nodes[loaded.id];
+    // Most nodes have the types of the last of their op, which is quicker to see than to hash.
+    std::optional<std::size_t>& group = last_group_[node.op];
+    if (!group || !HaveTypes(node.inputs, groups_[*group].types.inputs, types) ||
+        !HaveTypes(node.outputs, groups_[*group].types.outputs, types)) {
+      group = GroupOf(node, types);
+    }
+    if (types == nullptr ||
+        added_.emplace(*group, loaded.id, loaded.conditional, loaded.in_folded_branch).second) {
+      groups_[*group].nodes.push_back(loaded);
+    }
+  }
+
+  bool HaveTypes(std::span<const ValueId> values, std::span<const PortType> ports,
+                 const CallTypes* types) const {
+    return std::ranges::equal(values, ports, {}, [&](ValueId id) { return TypeOf(id, types); });
+  }
+
+  std::size_t GroupOf(const Node& node, const CallTypes* types) {
     key_.clear();
     key_.push_back(node.op.index());
     key_.push_back(node.inputs.size());
@@ -90,17 +112,12 @@ class NodeGrouper {
     }
     const auto [entry, is_new] = group_of_.try_emplace(key_, groups_.size());
     if (is_new) {
-      NodeTypes& ports =
-          groups_.emplace_back(NodeGroup{.op = node.op, .opset = OpsetOf(model_.ops[node.op])})
-              .types;
+      groups_.push_back({.op = node.op, .opset = OpsetOf(model_.ops[node.op])});
+      NodeTypes& ports = groups_.back().types;
       for (const ValueId value : node.inputs) ports.inputs.push_back(TypeOf(value, types));
       for (const ValueId value : node.outputs) ports.outputs.push_back(TypeOf(value, types));
     }
-    if (types == nullptr ||
-        added_.emplace(entry->second, loaded.id, loaded.conditional, loaded.in_folded_branch)
-            .second) {
-      groups_[entry->second].nodes.push_back(loaded);
-    }
+    return entry->second;
   }
 
   static std::uint32_t Packed(const PortType& port) {
@@ -114,6 +131,7 @@ class NodeGrouper {
   const Model& model_;
   const Solution& solution_;
   const Optimiser& optimiser_;
+  IdVector<OpId, std::optional<std::size_t>> last_group_;
   std::vector<NodeGroup> groups_;
   std::vector<std::uint32_t> key_;
   absl::flat_hash_map<std::vector<std::uint32_t>, std::size_t> group_of_;

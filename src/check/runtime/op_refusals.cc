@@ -67,7 +67,10 @@ class GroupJudge {
     if (group_.opset > NewestOpset(release_, op_.domain).value_or(group_.opset)) return;
     if (!runtime_op_.implemented() && IsDescribed(subject_.compilation, op_)) return;
     const bool has_kernel = runtime_op_.Takes(group_.types);
+    bool bare_node_fits = false;  // The nodes of a group differ in their attributes alone.
     for (const LoadedNode& node : group_.nodes) {
+      const bool is_bare = model_.nodes[node.id].attributes.empty();
+      if (is_bare && bare_node_fits) continue;
       if (!runtime_op_.exists()) {
         refuse({checks::kTargetOp, name_, {node.id}, [&] { return MissingOp(node.id); }});
       } else if (const std::string misfit = MisfitOf(model_.nodes[node.id], *runtime_op_.schema());
@@ -75,7 +78,9 @@ class GroupJudge {
         refuse({checks::kTargetOp, fmt::format("{} {}", name_, misfit), {node.id}, [&] {
                   return Misfit(node.id, misfit);
                 }});
-      } else if (!has_kernel && !subject_.MayDrop(node, release_)) {
+      } else if (has_kernel) {
+        bare_node_fits |= is_bare;
+      } else if (!subject_.MayDrop(node, release_)) {
         RefuseKernel(node.id, refuse);
       }
     }

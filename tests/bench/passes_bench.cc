@@ -39,8 +39,9 @@ class PassTimer final : public bbc::Observer {
   benchmark::State& state_;
 };
 
-void RunBbc(benchmark::State& state, const std::string& path, const std::string& bytes) {
-  const bbc::Compiler compiler;
+void RunBbc(benchmark::State& state, const std::string& path, const std::string& bytes,
+            bool simplify) {
+  const bbc::Compiler compiler = bbc::CompilerBuilder().SetSimplify(simplify).Build();
   const bbc::Observers timer = {std::make_shared<PassTimer>(state)};
   while (state.KeepRunning()) {
     if (!compiler.CompileBytes(bytes, path, timer).ArtifactBytes()) {
@@ -95,8 +96,11 @@ int main(int argc, char** argv) {
     const std::string path = argv[i];
     std::ifstream file(path, std::ios::binary);
     const std::string bytes(std::istreambuf_iterator<char>(file), {});
-    benchmark::RegisterBenchmark("bbc/" + path, RunBbc, path, bytes)->Unit(benchmark::kMillisecond);
     benchmark::RegisterBenchmark("artifact/" + path, RunLoad, path, bytes)
+        ->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("bbc/" + path, RunBbc, path, bytes, false)
+        ->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("simplify/" + path, RunBbc, path, bytes, true)
         ->Unit(benchmark::kMillisecond);
     benchmark::RegisterBenchmark("libonnx/" + path, RunLibonnx, bytes)
         ->Unit(benchmark::kMillisecond);

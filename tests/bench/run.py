@@ -11,11 +11,15 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parent.parent / "build" / "bin"
 BBC = PROGRAMS / "bbc"
 FULL_CHECK = "import onnx, sys; onnx.checker.check_model(sys.argv[1], full_check=True)"
+TIME_ONNXSIM = """import onnx, onnxsim, statistics, sys, timeit
+model = onnx.load(sys.argv[1])
+print(1000 * statistics.median(timeit.repeat(lambda: onnxsim.simplify(model), number=1, repeat=3)))"""
 SLOT_BINDINGS = {"slots": [{"name": "cpu", "role": "Backend", "storage": {"tensor": "tensor.f32"}}]}
 STAGES = {
     "bbc": ["load", "refine-slots", "propagate", "solve", "validate", "emit"],
@@ -70,16 +74,22 @@ def generate(folder: Path, kind: str, size: int) -> Path:
     return file
 
 
-def time_in_process(model: Path) -> None:
+def benchmark_runs(model: Path, *tools: str) -> list[dict[str, Any]]:
     command: Command = [
         PROGRAMS / "bbc_bench",
+        f"--benchmark_filter=^({'|'.join(tools)})/",
         "--benchmark_format=json",
         "--benchmark_repetitions=15",
         "--benchmark_min_time=0.1s",
         "--benchmark_enable_random_interleaving",
         model,
     ]
-    runs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["benchmarks"]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return list(report["benchmarks"])
+
+
+def time_in_process(model: Path) -> None:
+    runs = benchmark_runs(model, *STAGES)
     totals = {}
     for tool, stages in STAGES.items():
         own = [run for run in runs if run["name"].startswith(f"{tool}/")]
@@ -148,6 +158,31 @@ def time_target(model: Path) -> None:
     print(f"check of {model.name}: {plain}; with --target: {targeted}; {added:+.1%}", flush=True)
 
 
+def time_simplifiers(model: Path, folder: Path) -> None:
+    output = folder / "simple.onnx"
+    [ours] = race(7, [BBC, "compile", "--simplify", model, "-o", output])
+    [theirs] = race(1, [sys.executable, "-m", "onnxslim", model, output])
+    report(f"compile --simplify of {model.name}", ours, "onnxslim", theirs)
+    runs = benchmark_runs(model, "simplify")
+    own = next(run["real_time"] for run in runs if run.get("aggregate_name") == "median")
+    peer = subprocess.check_output([sys.executable, "-c", TIME_ONNXSIM, model])
+    rival = float(peer.splitlines()[-1])
+    print(
+        f"  in process: {own:.1f} ms; onnxsim.simplify: {rival:,.1f} ms; {rival / own:.2f}x faster"
+    )
+
+
+def report_growth(work: str, small: Cost, large: Cost) -> None:
+    growth = large.milliseconds / small.milliseconds
+    print(f"{work}: {small}; ten times that: {large}; {growth:.1f}x the time")
+
+
+def time_simplify_growth(folder: Path) -> None:
+    command: Command = [BBC, "compile", "--simplify", "-o", folder / "simple.onnx"]
+    costs = race(5, *([*command, generate(folder, "transformer", n)] for n in (32, 320)))
+    report_growth("compile --simplify of a transformer of 32", *costs)
+
+
 def time_large_models(folder: Path) -> None:
     chain, weights = generate(folder, "chain", 1_000_000), generate(folder, "weights", 16)
     for name, model in (("1,000,000 nodes", chain), ("1 GiB of weights", weights)):
@@ -174,8 +209,7 @@ def time_growth(folder: Path) -> None:
     for kind, size in sizes.items():
         check: Command = [BBC, "check", "--bindings", spec] if kind == "slots" else [BBC, "check"]
         small, large = race(7, *([*check, generate(folder, kind, n)] for n in (size, 10 * size)))
-        growth = large.milliseconds / small.milliseconds
-        print(f"{kind} of {size:,}: {small}; ten times that: {large}; {growth:.1f}x the time")
+        report_growth(f"{kind} of {size:,}", small, large)
 
 
 def time_growth_of_planning(folder: Path) -> None:
@@ -189,14 +223,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("models", nargs="*", type=Path, metavar="MODEL", help="more models to time")
     parser.add_argument("--quick", action="store_true", help="leave out the very large models")
+    parser.add_argument("--simplify", action="store_true", help="time only the simplifiers")
     arguments = parser.parse_args()
     # Beside the build, because a temporary folder may be in memory, where syncing is free.
     with tempfile.TemporaryDirectory(dir=PROGRAMS.parent) as name:
         folder = Path(name)
         for model in [generate(folder, "transformer", 32), *arguments.models]:
-            time_model(model, folder)
-        time_target(generate(folder, "transformer", 32))
-        if not arguments.quick:
+            if not arguments.simplify:
+                time_model(model, folder)
+            time_simplifiers(model, folder)
+        time_simplify_growth(folder)
+        if not arguments.simplify:
+            time_target(generate(folder, "transformer", 32))
+        if not arguments.quick and not arguments.simplify:
             time_large_models(folder)
             time_growth(folder)
             time_growth_of_planning(folder)

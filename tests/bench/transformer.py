@@ -30,7 +30,9 @@ class Decoder:
 
     def weight(self, *shape: int) -> str:
         name = f"weight_{len(self.weights)}"
-        self.weights.append(numpy_helper.from_array(np.ones(shape, np.float32), name))
+        # Equal weights would let a simplifier merge the layers' nodes.
+        values = np.random.default_rng(len(self.weights)).random(shape, np.float32)
+        self.weights.append(numpy_helper.from_array(values, name))
         return name
 
     def input(self, name: str, element: int, *shape: Size) -> str:

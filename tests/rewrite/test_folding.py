@@ -94,7 +94,8 @@ def test_the_file_does_not_grow(tmp_path):
 
 def test_a_small_part_of_a_large_result_is_folded(tmp_path):
     model = model_of(
-        "g () => (y) { a = ConstantOfShape<value = float[1] {2}>(s) t = Trilu(a) y = Slice(t, b, e) }",
+        """g () => (y) {
+            a = ConstantOfShape<value = float[1] {2}>(s) t = Trilu(a) y = Slice(t, b, e) }""",
         s=np.array([300, 300]),
         b=np.array([0, 0]),
         e=np.array([3, 3]),

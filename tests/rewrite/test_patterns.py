@@ -59,7 +59,8 @@ SIZES = {
         "Slice",
     ),
     "an Expand keeps sizes by itself": (
-        f"{BATCH_AND_LENGTH} u = Unsqueeze(x, i2) t = Concat<axis = 0>(bs, ns, i2, i1) r = Expand(u, t)",
+        f"""{BATCH_AND_LENGTH} u = Unsqueeze(x, i2) t = Concat<axis = 0>(bs, ns, i2, i1)
+        r = Expand(u, t)""",
         "Unsqueeze Expand",
     ),
 }
@@ -97,7 +98,7 @@ def test_bindings_rule_out_the_empty_batch(tmp_path, flags):
         "times zero": ("r = Mul(x, zero)", "Mul"),
         "a known choice": ("r = Where(no, x, z)", ""),
         "And with false": (
-            "t = ReduceSum<keepdims = 0>(x) c = Less(t, one) a = And(c, no) r = Where(a, x, z)",
+            "t = ReduceSum(x) u = Squeeze(t) c = Less(u, one) a = And(c, no) r = Where(a, x, z)",
             "",
         ),
     }

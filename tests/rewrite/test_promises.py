@@ -31,7 +31,8 @@ def metadata_of(model):
 def test_inputs_outputs_and_metadata_stay(tmp_path):
     model = model_of("""g (float[N] x, float[N] unused, float gain) => (a, b, same, size, c)
         <float gain = {1}> {
-        a = Relu(x) b = Relu(x) same = Identity(x) s = Shape(x) size = Shape(s) c = Mul(x, gain) }""")
+        a = Relu(x) b = Relu(x) same = Identity(x) s = Shape(x) size = Shape(s)
+        c = Mul(x, gain) }""")
     model.metadata_props.add(key="labels", value="cat,dog")
     assert simplified_ops(model, tmp_path) == "Relu Identity Identity Mul"
     artifact = onnx.load(tmp_path / "simple.onnx")

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/sizes/violations.h"
+#include "absl/container/flat_hash_map.h"
 #include "compilation/bind_inputs.h"
 #include "compilation/learning_scope.h"
 #include "diag/checks/solve.h"
@@ -48,7 +49,8 @@ void ReportBroken(const Compilation& compilation, Place origin, std::string mess
        .help = "bind sizes that meet it, or compile the original model"});
 }
 
-// Those of `conditions` that the bound ranges break. The solution's requirements are left empty.
+// Reports those of `conditions` that the bindings break. The solution's requirements are left
+// empty.
 void JudgeKept(Compilation& compilation, const std::vector<Cond>& conditions,
                const std::vector<KeptRequirements::Requirement>& written, Findings& findings) {
   for (std::size_t i = 0; i < conditions.size(); ++i) {
@@ -105,21 +107,23 @@ void KeepRequirements(Compilation& compilation, Findings& findings) {
   for (const auto& each : written) conditions.push_back(reader.Read(each.text));
   if (!findings.has_errors()) JudgeKept(compilation, conditions, written, findings);
 
+  absl::flat_hash_map<Cond, NodeId> unmatched;
+  for (const auto& [condition, node] : own) unmatched.emplace(condition, node);
   for (std::size_t i = 0; i < conditions.size(); ++i) {
     if (conditions[i].node() == nullptr) continue;
     if (i >= first_range) {
       kept.ranges.push_back(ToString(conditions[i]));
       continue;
     }
-    const auto same = std::ranges::find(own, conditions[i], &SizeCondition::condition);
-    solution.requirements.push_back({conditions[i], same == own.end() ? NodeId() : same->node});
+    const auto same = unmatched.extract(conditions[i]);
+    solution.requirements.push_back({conditions[i], same ? same.mapped() : NodeId()});
     kept.requirements.push_back({ToString(conditions[i]), std::move(written[i].origin)});
   }
+  if (unmatched.empty()) return;
   const LearningScope scope(*solution.env);
   for (const SizeCondition& each : solution.requirements) solution.env->Learn(each.condition);
   std::ranges::copy_if(own, std::back_inserter(solution.requirements), [&](const auto& each) {
-    return std::ranges::count(conditions, each.condition) == 0 &&
-           Prove(each.condition) != Truth::kYes;
+    return unmatched.contains(each.condition) && Prove(each.condition) != Truth::kYes;
   });
 }
 

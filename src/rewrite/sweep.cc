@@ -88,7 +88,10 @@ class Sweeper {
 
   void SweepGraph(GraphId id) {
     if (draft_.graphs[id].frozen) return;
-    for (const ValueId input : draft_.model().graphs[id].inputs) sizes_.AddAxes(input);
+    for (const ValueId input : draft_.model().graphs[id].inputs) {
+      // A default has its own sizes, whatever the other inputs have.
+      if (!draft_.model().values[input].tensor) sizes_.AddAxes(input);
+    }
     for (const ValueId weight : draft_.graphs[id].weights) VisitConstant(weight);
     for (const NodeId node : std::exchange(draft_.graphs[id].nodes, {})) Visit(node, 0);
   }

@@ -19,7 +19,8 @@ BBC = PROGRAMS / "bbc"
 FULL_CHECK = "import onnx, sys; onnx.checker.check_model(sys.argv[1], full_check=True)"
 TIME_ONNXSIM = """import onnx, onnxsim, statistics, sys, timeit
 model = onnx.load(sys.argv[1])
-print(1000 * statistics.median(timeit.repeat(lambda: onnxsim.simplify(model), number=1, repeat=3)))"""
+seconds = timeit.repeat(lambda: onnxsim.simplify(model), number=1, repeat=3)
+print(1000 * statistics.median(seconds))"""
 SLOT_BINDINGS = {"slots": [{"name": "cpu", "role": "Backend", "storage": {"tensor": "tensor.f32"}}]}
 STAGES = {
     "bbc": ["load", "refine-slots", "propagate", "solve", "validate", "emit"],

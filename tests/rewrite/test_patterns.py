@@ -119,7 +119,8 @@ def test_no_ops(tmp_path, nodes, left):
         "a Transpose between views": (
             """u = Unsqueeze(x, i0) t = Transpose<perm = [0, 1, 3, 2]>(u) q = Relu(t)
             s = Shape(q) p = Shape<start = 2>(q) m = Concat<axis = 0>(minus, p)
-            f = Reshape<allowzero = 1>(q, m) g = Transpose<perm = [0, 2, 1]>(f) w = Shape(u) r = Reshape<allowzero = 1>(g, w)""",
+            f = Reshape<allowzero = 1>(q, m) g = Transpose<perm = [0, 2, 1]>(f)
+            w = Shape(u) r = Reshape<allowzero = 1>(g, w)""",
             "Unsqueeze Transpose Relu Transpose",
         ),
         "Casts that widen": ("d = Cast<to = 11>(x) r = Cast<to = 1>(d)", ""),

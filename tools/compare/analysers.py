@@ -9,6 +9,9 @@ from pathlib import Path
 
 import onnx
 
+# The environment may name another program than this checkout's.
+BBC = os.environ.get("BBC", str(Path(__file__).parents[2] / "build/bin/bbc"))
+
 Analyser = Callable[[Path], onnx.ModelProto]
 
 
@@ -17,11 +20,9 @@ class RefusedError(Exception):
 
 
 def bbc(path: Path) -> onnx.ModelProto:
-    """Runs the program that the environment variable BBC names, by default this checkout's."""
-    program = os.environ.get("BBC", Path(__file__).parents[2] / "build/bin/bbc")
     # Beside the model, external weights need not be copied.
     with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".onnx") as artifact:
-        command = [str(program), "compile", str(path), "-o", artifact.name]
+        command = [BBC, "compile", str(path), "-o", artifact.name]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RefusedError(f"exit status {done.returncode}: {done.stdout}{done.stderr}")

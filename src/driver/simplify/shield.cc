@@ -24,9 +24,16 @@ std::vector<ValueId> ValuesThatShield(const Compilation& before, const Compilati
     return earlier;
   };
   const Hazards hazards = HazardsOf(after);
-  return ValuesAround(before, {.exposed = in_before(hazards.exposed),
-                               .misinferred = in_before(hazards.misinferred),
-                               .in_place = in_before(hazards.in_place)});
+  std::vector<ValueId> values = ValuesAround(before, {.exposed = in_before(hazards.exposed),
+                                                      .misinferred = in_before(hazards.misinferred),
+                                                      .in_place = in_before(hazards.in_place)});
+  // A runtime knows all of a constant, wherever it stands.
+  std::erase_if(values, [&](ValueId id) {
+    if (!id) return true;
+    const Value& value = before.model.values[id];
+    return !value.producer || before.model.OpOf(value.producer).Is(OpProperty::kConstant);
+  });
+  return values;
 }
 
 }  // namespace bbc::core

@@ -77,6 +77,22 @@ bool Evaluator::IsWorthReading(const Site& site) const {
 
 bool Evaluator::ReadsOutside(const Site& site) const { return CostOfOperands(site).outside; }
 
+std::optional<Dense> Evaluator::Passing(const Site& site, ValueId value) {
+  if (const auto found = passed_.find(value); found != passed_.end()) return found->second;
+  const Site producer(site.scene(), site.draft().values[value].producer);
+  const ValueIds& outputs = producer.node().outputs;
+  std::optional<Dense> data =
+      Evaluate(producer, static_cast<int>(std::ranges::find(outputs, value) - outputs.begin()));
+  if (!data) return data;
+  if (passed_bytes_ > 4 * kLargestPassingBytes) {
+    passed_.clear();
+    passed_bytes_ = 0;
+  }
+  passed_bytes_ += std::ssize(data->bytes());
+  passed_.emplace(value, *data);
+  return data;
+}
+
 std::optional<Dense> Evaluator::Evaluate(const Site& site, int output) {
   const ValueId result = site.node().outputs[output];
   Call call{.site = site, .output = output, .type = site.TypeOf(result)};
@@ -87,10 +103,7 @@ std::optional<Dense> Evaluator::Evaluate(const Site& site, int output) {
     if (const Dense* data = site.Data(input)) {
       operand = *data;
     } else if (computable_.contains(input)) {
-      const Site producer(site.scene(), site.draft().values[input].producer);
-      const ValueIds& outputs = producer.node().outputs;
-      operand =
-          Evaluate(producer, static_cast<int>(std::ranges::find(outputs, input) - outputs.begin()));
+      operand = Passing(site, input);
     }
     if (!operand) return std::nullopt;
   }

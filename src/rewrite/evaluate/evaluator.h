@@ -35,8 +35,13 @@ class Evaluator {
     bool outside = false;
   };
   Cost CostOfOperands(const Site& site) const;
+  // Of an operand that is computable, but not stored.
+  std::optional<Dense> Passing(const Site& site, ValueId value);
 
   absl::flat_hash_map<ValueId, Cost> computable_;
+  // Many nodes may each take a piece of one.
+  absl::flat_hash_map<ValueId, Dense> passed_;
+  std::int64_t passed_bytes_ = 0;
 };
 
 }  // namespace bbc::core::rewrite

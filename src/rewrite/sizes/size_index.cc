@@ -44,6 +44,7 @@ void SizeIndex::AddResults(const Site& site) {
   }
   ++passed_;
   for (const ValueId output : site.node().outputs) {
+    // A runtime may have a false belief about a pinned value.
     if (!output || !draft_.IsAlive(output) || draft_.values[output].is_constant() ||
         draft_.values[output].pinned)
       continue;
@@ -70,8 +71,7 @@ void SizeIndex::AddResults(const Site& site) {
 
 void SizeIndex::AddAxes(ValueId value) {
   const Fact& fact = *draft_.values[value].fact;
-  // A runtime may have a false belief about its shape.
-  if (!fact.form.plain() || (draft_.values[value].pinned && draft_.values[value].producer)) return;
+  if (!fact.form.plain()) return;
   for (int axis = 0; axis < fact.shape.rank(); ++axis) {
     AddPlace(axes_, fact.shape[axis], {value, axis});
   }

@@ -1,6 +1,8 @@
 #include "ir/dense.h"
+#include "base/floats.h"
 
 #include <utility>
+#include <vector>
 
 namespace bbc::core {
 namespace {
@@ -13,6 +15,15 @@ std::string StoredAs(std::span<const Given> values) {
     std::memcpy(&bytes[i * sizeof stored], &stored, sizeof stored);
   }
   return bytes;
+}
+
+std::string HalfBytes(std::span<const double> values) {
+  std::vector<std::uint64_t> bits;
+  bits.reserve(values.size());
+  for (const double value : values) {
+    bits.push_back(FloatBits(value, 16, 10).value_or(value < 0 ? 0xFC00 : 0x7C00));  // Or infinity.
+  }
+  return StoredAs<std::uint16_t, std::uint64_t>(bits);
 }
 
 std::string IntegerBytes(ElementType element, std::span<const std::int64_t> values) {
@@ -53,7 +64,7 @@ Dense Dense::OfInts(ElementType element, Ints dims, std::span<const std::int64_t
 
 Dense Dense::OfReals(ElementType element, Ints dims, std::span<const double> values) {
   if (element == ElementType::kF16) {
-    return Owning(element, std::move(dims), StoredAs<_Float16>(values));
+    return Owning(element, std::move(dims), HalfBytes(values));
   }
   return Owning(element, std::move(dims),
                 element == ElementType::kF32 ? StoredAs<float>(values) : StoredAs<double>(values));
@@ -81,7 +92,7 @@ std::int64_t Dense::IntAt(std::int64_t position) const {
 }
 
 double Dense::RealAt(std::int64_t position) const {
-  if (element_ == ElementType::kF16) return static_cast<double>(At<_Float16>(position));
+  if (element_ == ElementType::kF16) return DecodeHalf(At<std::uint16_t>(position));
   return element_ == ElementType::kF32 ? At<float>(position) : At<double>(position);
 }
 

@@ -9,6 +9,8 @@ OPERANDS = {
     "f": (100 * RANDOM.standard_normal([2, 3, 4])).astype(np.float32),
     "p": (0.1 + RANDOM.random([3, 1])).astype(np.float32),
     "halves": np.array([-2.5, -0.5, 0.5, 1.5, 0, 7], np.float32),
+    "extremes": np.array([-0.0, 3e-8, 1e-6, 2049, 65519, 65520, -1e9, np.inf], np.float32),
+    "short": np.array([-0.0, 6e-8, 0.1, 65504, -np.inf], np.float16),
     "n": RANDOM.integers(-300, 300, [2, 3, 4]),
     "d": np.array([-7, 3, 2, -1]),
     "mask": RANDOM.random([3, 4]) < 0.5,
@@ -61,6 +63,8 @@ FOLDED = {
         "ReduceMax(n, last)",
     ],
     "casts": [
+        "Cast<to = 10>(extremes)",
+        "Cast<to = 1>(short)",
         *(f"Cast<to = {to}>(f)" for to in (6, 7, 9, 10, 11)),
         *(f"Cast<to = {to}>(n)" for to in (1, 2, 3, 9, 10)),
     ],

@@ -45,6 +45,11 @@ SIZES = {
         r = Reshape<allowzero = 1>(x, t)""",
         "Shape Shape Mul Concat Reshape",
     ),
+    "an optimiser would write -1 for a lone size beside a 0": (
+        """s = Shape(x) n = Gather(s, i1) w = Gather(s, i2) h = Div(w, i2) m = Mul(n, i2)
+        t = Concat<axis = 0>(i0, m, h) r = Reshape(x, t)""",
+        "Shape Mul Shape Concat Reshape",
+    ),
     "a formula is built once": (
         """a = Relu(x) s = Shape(x) t = Shape(a) m = Gather(s, i1) n = Gather(t, i1)
         p = Add(m, i1) q = Add(i1, n) u = Concat<axis = 0>(p, q) r = Cast<to = 1>(u)""",

@@ -26,7 +26,7 @@ _COMMANDS: dict[str, Callable[[Path, Path], list[str | Path]]] = {
     "onnxscript": lambda model, out: [sys.executable, "-c", _ONNXSCRIPT, model, out],
 }
 _LOADS = 3
-_RUNS = 15
+_RUNS = 11
 
 
 @dataclass

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/floats.h"
 #include "fmt/format.h"
 #include "onnx/format/field_writer.h"
 #include "onnx/format/tags.h"
@@ -14,22 +15,6 @@
 
 namespace bbc::core {
 namespace {
-
-// Rounds to the nearest float of IEEE layout, ties to even.
-std::optional<std::uint64_t> FloatBits(double value, int width, int fraction_bits) {
-  const int bias = (1 << (width - fraction_bits - 2)) - 1;
-  const std::uint64_t sign = std::signbit(value) ? std::uint64_t{1} << (width - 1) : 0;
-  const std::uint64_t infinity = static_cast<std::uint64_t>((2 * bias) + 1) << fraction_bits;
-  if (std::isnan(value)) return infinity | (std::uint64_t{1} << (fraction_bits - 1));
-  if (std::isinf(value)) return sign | infinity;
-  const int exponent = std::max(value == 0 ? -bias : std::ilogb(value), 1 - bias);
-  const auto significand = static_cast<std::uint64_t>(
-      std::nearbyint(std::ldexp(std::abs(value), fraction_bits - exponent)));
-  // The significand's leading bit adds the missing one to the exponent.
-  const std::uint64_t bits =
-      (static_cast<std::uint64_t>(exponent + bias - 1) << fraction_bits) + significand;
-  return bits < infinity ? std::optional(sign | bits) : std::nullopt;
-}
 
 long double Widened(const Number& number) {
   return std::visit([](auto value) { return static_cast<long double>(value); }, number);

@@ -11,6 +11,7 @@
 
 #include "absl/strings/numbers.h"
 #include "base/checked.h"
+#include "base/floats.h"
 #include "onnx/format/file.h"
 #include "onnx/format/tags.h"
 
@@ -87,18 +88,6 @@ std::string ReadExternalData(const TensorFields& tensor, const WeightFiles& file
   } catch (const FileChanged&) {
     return {};
   }
-}
-
-double DecodeHalf(std::uint64_t bits) {
-  const int exponent = static_cast<int>((bits >> 10) & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude =
-      std::ldexp(exponent == 0 ? fraction : 1024 + fraction, std::max(exponent, 1) - 25);
-  if (exponent == 31) {
-    magnitude = fraction == 0 ? std::numeric_limits<double>::infinity()
-                              : std::numeric_limits<double>::quiet_NaN();
-  }
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
 }  // namespace

@@ -14,11 +14,11 @@
 namespace bbc::core::rewrite {
 namespace {
 
-// `node` with the cheapest of `lists` as an input, if that is a constant or saves a node.
+// `node` with the cheapest of `lists` as an input, if that is a constant or saves more than
+// `most` nodes.
 Outcome WithCheapestList(const Site& site, const NewNode& node, int input,
-                         const std::vector<Dims>& lists) {
+                         const std::vector<Dims>& lists, int most = 0) {
   Outcome best;
-  int most = 0;
   for (const Dims& list : lists) {
     const bool is_constant = Shape(list).Static().has_value();
     for (const auto from : {SizeBuilder::From::kShapes, SizeBuilder::From::kSizes}) {
@@ -43,6 +43,25 @@ Dims WithCopies(Dims sizes, const Shape& input) {
     if (!sizes[axis].constant() && Same(sizes[axis], input[axis])) sizes[axis] = 0;
   }
   return sizes;
+}
+
+// ONNX Runtime's optimiser writes -1 for a lone computed size, which fails beside an empty axis.
+bool InvitesAmbiguity(const Dims& target, const Shape& input) {
+  if (std::ranges::count(target, std::nullopt, &Dim::constant) != 1 ||
+      std::ranges::count(target, Dim(-1)) > 0) {
+    return false;
+  }
+  for (int axis = 0; axis < std::ssize(target); ++axis) {
+    if (target[axis] == 0 && !Proven(Ge(input[axis], 1))) return true;
+  }
+  return false;
+}
+
+Dims WithoutCopies(Dims target, const Shape& input) {
+  for (int axis = 0; axis < std::ssize(target); ++axis) {
+    if (target[axis] == 0) target[axis] = input[axis];
+  }
+  return target;
 }
 
 // Targets that give `output` where a 0 copies.
@@ -75,9 +94,19 @@ Outcome ReshapeTarget(const Site& site) {
     targets.push_back(Shape::Of(*numbers).dims());
   }
   const std::optional<Dims> written = site.Elements(site.In(1));
-  if (written && site.Int("allowzero", 0) == 0) targets.push_back(WithCopies(*written, input));
+  int least_gain = 1;
+  if (written && site.Int("allowzero", 0) == 0) {
+    targets.push_back(WithCopies(*written, input));
+    // Other rewrites may have made it so. To mend that is worth a node or two.
+    if (InvitesAmbiguity(*written, input)) {
+      targets.push_back(WithoutCopies(*written, input));
+      least_gain = std::numeric_limits<int>::min() + 1;
+    }
+  }
   if (output.ranked()) AddTargetsFor(input, output, targets);
-  Outcome outcome = WithCheapestList(site, ReshapeOf(site, site.In(0), site.In(1)), 1, targets);
+  std::erase_if(targets, [&](const Dims& each) { return InvitesAmbiguity(each, input); });
+  Outcome outcome =
+      WithCheapestList(site, ReshapeOf(site, site.In(0), site.In(1)), 1, targets, least_gain - 1);
   if (std::holds_alternative<Patch>(outcome)) return outcome;
   return Missed{"no constant target is right at every size"};
 }

@@ -16,6 +16,10 @@ grade "$shared/cases/as-exported" --min-exact 92 --min-complete 87 --min-caught 
 grade "$shared/cases/reports" --min-exact 100 --min-caught 100
 grade "$shared/cases/bindings" --min-exact 100
 
+printf 'execution: '
+python "$shared/tools/grade_execution.py" \
+  "$shared"/cases/{exports,exporters,as-exported,reports,field-reports,faults,current,rewrites}
+
 python "$shared/tools/make_conformance.py" "$generated/conformance" >/dev/null
 grade "$generated/conformance" --min-exact 99.5
 for group in bad scale; do

@@ -24,6 +24,7 @@ struct Failure {
   std::vector<Side> sides;
   // The sizes at fault, to be traced likewise. Without any, whole shapes are.
   std::vector<Dim> sizes;
+  bool only_when_run = false;  // Although runtimes find others of its check when they load.
 };
 
 }  // namespace bbc::core

@@ -102,6 +102,18 @@ const Fact* RuleContext::Intern(Fact fact) {
 
 void RuleContext::GiveUp(std::string_view reason) { unknown_reason_ = reason; }
 
+void RuleContext::Dispute(std::string_view reason) {
+  GiveUp(reason);
+  if (!solver_.scopes.current().scratch) solver_.solution.disputed_nodes.insert(node_id_);
+}
+
+void RuleContext::Tolerate(int input) {
+  looked_past_operands_ = true;
+  if (Has(In(input)) && !solver_.scopes.current().scratch) {
+    solver_.solution.tolerated_operands.insert(ValueAt(In(input)));
+  }
+}
+
 Dim RuleContext::DataDependent(std::string_view name, Dim min, Dim max) {
   if (max.known() && Prove(Eq(min, max)) == Truth::kYes) return min;
   const Dim size = solver_.solution.env->NewSymbol({.name = std::string(name),

@@ -96,6 +96,10 @@ class RuleContext {
   const Fact* Intern(Fact fact);
   // Says why an output is unknown, for remarks and `bbc inspect`. `reason` must be a literal.
   void GiveUp(std::string_view reason);
+  // The same, where ONNX's inference gives the outputs other shapes than a kernel does.
+  void Dispute(std::string_view reason);
+  // Says that ONNX's inference would refuse the node if it knew more of this input.
+  void Tolerate(int input);
 
   // Sizes.
 

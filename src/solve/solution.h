@@ -71,6 +71,8 @@ struct Solution {
   std::set<GraphId> unfit_regions;
   // The results of bodies that a Loop stacks, where it may make no trip.
   std::set<ValueId> items_of_empty_stacks;
+  std::set<NodeId> disputed_nodes;       // See RuleContext::Dispute
+  std::set<ValueId> tolerated_operands;  // and RuleContext::Tolerate.
   std::set<OpId> unknown_ops;
   // For each way in which a function is called, the type of each of its values: none if it is left
   // out, and `any` if that call never computes it.

@@ -1,12 +1,15 @@
 """Where a true shape would hurt a runtime, the artifact keeps it in `bbc.shape`."""
 
 import json
+import subprocess
 
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from model_testing import FUNCTION, bbc, names, parse, save
+from model_testing import BBC, FUNCTION, bbc, names, parse, save
+
+from tools.compare.claims import derived_type
 
 LEVELS = onnxruntime.GraphOptimizationLevel
 HEADER = """<ir_version: 10,
@@ -71,6 +74,27 @@ HAZARDS = {
           <float[1, 2] w = {{1, 2}}> {{ v = Neg(x) {SQUEEZE_IF_ONE}  y = MatMul(w, x) }}"""),
         "v",
     ),
+    "twin-of-a-guarded-value": (
+        model(f"""g (float[N, 4] x, bool flag) => (float[?, ?] o, float[?, ?] y)
+          <int64[1] three = {{3}}> {{
+          n = Shape<end = 1>(x)  more = Add(n, three)  rows = Sub(more, n)
+          target = Concat<axis = 0>(rows, n)
+          before = ConstantOfShape(target)  v = ConstantOfShape(target)
+          after = ConstantOfShape(target)  y = Add(before, after) {SQUEEZE_IF_ONE} }}"""),
+        "before",
+    ),
+    "one-call-of-two": (
+        model(
+            """g (float[N, 1] x) => (int64[?] y, float[?, ?] other)
+              <int64[1] zero = {0}, int64[1] one = {1}> {
+              n = Shape<end = 1>(x)  nothing = Mul(n, zero)  more = Add(nothing, one)
+              v = ConstantOfShape(more)  o = local.Leak(v)  y = Shape(o)
+              wide = Concat<axis = 1>(x, x)  other = local.Leak(wide) }"""
+            f"{FUNCTION} Leak (a) => (b)"
+            "{ slope = Constant<value_floats = [1.0, 2.0]>()  b = PRelu(a, slope) }"
+        ),
+        "v",
+    ),
     "loop-without-a-trip": (loop("Sub", "float[]"), "o"),
     "assumption": (
         model("""g (float[N, 4] x) => (int64[2] y) <int64[1] two = {2}, int64[1] four = {4}> {
@@ -125,6 +149,28 @@ MISINFERRED = {
         [2, 3],
         "parts = SplitToSequence<keepdims = 0>(v, one)  o = SequenceAt(parts, one)",
         "int64 one = {1}",
+    ),
+    "window-past-the-input": misinferred(
+        [1, 1, 1], "o = AveragePool<kernel_shape = [3], strides = [2], ceil_mode = 1>(v)", opset=22
+    ),
+    "pads-in-two-ways": misinferred(
+        [1, 1, 5], 'o = MaxPool<kernel_shape = [3], pads = [2, 2], auto_pad = "SAME_UPPER">(v)'
+    ),
+    "split-without-count": misinferred([6], "o, rest = Split(v)"),
+    "range-of-lists": misinferred([3], "s = Shape(v)  k = Squeeze(s)  o = Range(zero, s, k)"),
+    "empty-tuples": misinferred([2, 0], "i = Cast<to = 7>(v)  o = GatherND(x, i)"),
+    "complex-frames": misinferred(
+        [1, 8, 2], 'o = STFT(v, four, "", four)', "int64 four = {4}", opset=17
+    ),
+    "complex-spectrum": misinferred([1, 4, 2], "o = DFT<onesided = 1>(v)", opset=17),
+    "concat-passes-over": misinferred(
+        [0, 3], "o = Concat<axis = 0>(w, v)", "float[1, 2] w = {1, 2}"
+    ),
+    "odd-flag": misinferred([2, 3], "o = ReduceSum<noop_with_empty_axes = 2>(v)"),
+    "cropping-pads": misinferred(
+        [1, 1, 6, 2],
+        "u = Squeeze(v)  l = Unsqueeze(u, zero)  o = Conv<pads = [-1, 0]>(l, w)",
+        "float[1, 6, 1] w = {1, 1, 1, 1, 1, 1}",
     ),
     "top-zero": misinferred([3], "o, places = TopK(v, zero)"),
     "statistics": misinferred(
@@ -182,6 +228,28 @@ def passes_checker(path):
     return True
 
 
+def behaves_alike(artifact, source):
+    expected = {
+        (level, size): results(source, level, size)
+        for level in (LEVELS.ORT_DISABLE_ALL, LEVELS.ORT_ENABLE_ALL)
+        for size in (1, 2)
+    }
+    assert any(expected.values())
+    return (passes_checker(artifact) or not passes_checker(source)) and all(
+        outputs is None or results(artifact, *setting) == outputs
+        for setting, outputs in expected.items()
+    )
+
+
+def with_all_published(artifact):
+    typed = onnx.load(artifact)
+    graphs = [typed.graph, *(each.g for node in typed.graph.node for each in node.attribute)]
+    for graph in graphs:
+        for value in (*graph.input, *graph.value_info, *graph.output):
+            value.type.CopyFrom(derived_type(value))
+    return save(typed, artifact.with_name("published.onnx"))
+
+
 @pytest.mark.parametrize("name", HAZARDS)
 def test_the_artifact_behaves_as_its_source(tmp_path, name):
     graph, hidden = HAZARDS[name]
@@ -190,13 +258,9 @@ def test_the_artifact_behaves_as_its_source(tmp_path, name):
     assert hidden in withheld(artifact)
     assert "apart" not in withheld(artifact)
     assert nodes_of(onnx.load(artifact).graph) == nodes_of(graph.graph)
-    assert passes_checker(artifact) or not passes_checker(source)
     assert artifact_of(artifact).read_bytes() == artifact.read_bytes()
-    for level in (LEVELS.ORT_DISABLE_ALL, LEVELS.ORT_ENABLE_ALL):
-        expected = {size: results(source, level, size) for size in (1, 2)}
-        assert any(expected.values())
-        for size, outputs in expected.items():
-            assert outputs is None or results(artifact, level, size) == outputs
+    assert behaves_alike(artifact, source)
+    assert not behaves_alike(with_all_published(artifact), source)
 
 
 HARMLESS = {
@@ -238,6 +302,29 @@ def test_a_fixed_input_dim_stays_open_where_a_branch_would_not_fit_it(tmp_path):
     assert onnx.load(artifact).graph.input[0].type.tensor_type.shape.dim[0].dim_param == "N"
     assert results(artifact, LEVELS.ORT_ENABLE_ALL, 3) == results(source, LEVELS.ORT_ENABLE_ALL, 3)
     assert artifact_of(artifact).read_bytes() == artifact.read_bytes()
+
+
+def test_an_input_that_stays_open_runs_at_other_sizes_as_before(tmp_path):
+    graph = model(f"""g (float[N, 4] x, bool flag) => (float[?, ?] o, int64[2] y) {{
+      v = Neg(x)  beside = Abs(x)  y = Shape(beside) {SQUEEZE_IF_ONE} }}""")
+    source = save(graph, tmp_path / "model.onnx")
+    assert behaves_alike(artifact_of(source, "--dim", "N=3"), source)
+
+
+def test_nothing_is_withheld_before_a_value_whose_numbers_the_source_states(tmp_path):
+    graph = model("""g (float[N, 3] x) => (int64[?] y) <float[?, 3] stated, int64 zero = {0}> {
+      before = Neg(x)  stated = Abs(before)  n = Size(x)
+      o = Loop(n, "") <body = b (int64 i, bool c) => (bool d, float[] row) {
+        d = Identity(c)  row = Gather(stated, zero) }>
+      y = Shape(o) }""")
+    assert {"before", "stated"}.isdisjoint(withheld(artifact_of(save(graph, tmp_path / "m.onnx"))))
+
+
+def test_inspect_and_explain_show_a_withheld_shape(tmp_path):
+    artifact = artifact_of(save(GUARDED, tmp_path / "model.onnx"))
+    for command in (["explain", artifact, "v"], ["inspect", artifact]):
+        done = subprocess.run([BBC, *command], capture_output=True, text=True, check=True)
+        assert "f32[3, N]" in done.stdout
 
 
 @pytest.mark.parametrize("text", ["", "{}", "[-1]", "[1.5]", "[[1]]", "[9223372036854775808]"])

@@ -42,7 +42,7 @@ def _joins_unlike_tensors(step: Step) -> bool:
 
 def _infers_beside_zero(step: Step) -> bool:
     """It finds a size for the -1 of a target that has a 0 and `allowzero`, which is forbidden."""
-    target = step.inputs.get(1, [])
+    target = list(step.inputs[1]) if 1 in step.inputs else []
     return 0 in target and -1 in target
 
 

@@ -2,14 +2,66 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "base/checked.h"
 
 namespace bbc::core {
+namespace {
+
+// ONNX Runtime makes one of small constants that are equal.
+bool MayBeShared(const Model& model, const Value& value) {
+  constexpr std::int64_t kMostElements = 8;
+  if (value.producer) return model.OpOf(value.producer).Is(OpProperty::kConstant);
+  return value.kind == ValueKind::kWeight && value.tensor &&
+         CheckedProduct(model.tensors[value.tensor].dims).value_or(0) <= kMostElements;
+}
+
+bool HasSubgraph(const Node& node) {
+  return std::ranges::any_of(node.attributes,
+                             [](const Attribute& each) { return static_cast<bool>(each.graph); });
+}
+
+}  // namespace
 
 Flow::Flow(const Model& model)
     : value_count_(static_cast<Vertex>(model.values.size())),
       forward_(model.values.size() + (2 * model.nodes.size())),
       backward_(forward_.size()) {
   for (const NodeId id : model.nodes.ids()) AddNode(model, id);
+  LinkTwins(model);
+}
+
+// An optimiser keeps one of two nodes with the same op and operands, and its declaration. This
+// compares no attributes or elements, and so finds too many.
+void Flow::LinkTwins(const Model& model) {
+  constexpr Vertex kConstant = std::numeric_limits<Vertex>::max();
+  std::vector<Vertex> first_twin(value_count_);
+  std::iota(first_twin.begin(), first_twin.end(), 0);
+  for (const Graph& graph : model.graphs) {
+    absl::flat_hash_map<std::vector<Vertex>, const Node*> firsts;
+    for (const NodeId id : graph.nodes) {
+      const Node& node = model.nodes[id];
+      if (node.inputs.empty() || HasSubgraph(node)) continue;
+      std::vector<Vertex> key = {node.op.index()};
+      for (const ValueId input : node.inputs) {
+        const bool is_constant = !input || MayBeShared(model, model.values[input]);
+        key.push_back(is_constant ? kConstant : first_twin[input.index()]);
+      }
+      const Node& first = *firsts.emplace(std::move(key), &node).first->second;
+      for (std::size_t i = 0; i < std::min(first.outputs.size(), node.outputs.size()); ++i) {
+        if (&first == &node || !first.outputs[i] || !node.outputs[i]) continue;
+        const Vertex kept = first.outputs[i].index();
+        const Vertex twin = node.outputs[i].index();
+        first_twin[twin] = kept;
+        backward_[kept].push_back(twin);
+        backward_[twin].push_back(kept);
+      }
+    }
+  }
 }
 
 void Flow::AddNode(const Model& model, NodeId id) {

@@ -10,7 +10,7 @@
 namespace bbc::core {
 
 // The ways in which a runtime's knowledge of one value tells it about another: through nodes, in
-// and out of subgraphs, and through every call of a function.
+// and out of subgraphs, through every call of a function, and between nodes that it may merge.
 class Flow {
  public:
   explicit Flow(const Model& model);
@@ -28,6 +28,7 @@ class Flow {
 
   void AddNode(const Model& model, NodeId id);
   void AddCall(const Node& call, const Graph& callee);
+  void LinkTwins(const Model& model);
   void Link(Vertex from, Vertex to);
   void LinkFrom(std::span<const ValueId> values, Vertex to);
   void LinkTo(Vertex from, std::span<const ValueId> values);

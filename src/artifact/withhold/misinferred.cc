@@ -1,5 +1,6 @@
 // Each entry was found by running the op beside the inference of ONNX 1.24 and ONNX Runtime 1.32.
-// tests/onnx/test_withheld_shapes.py has a model for each.
+// tests/onnx/test_withheld_shapes.py shows that they are needed. Where a rule claims no shape for
+// this reason, it says so itself, with RuleContext::Dispute.
 
 #include "artifact/withhold/misinferred.h"
 
@@ -7,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -58,13 +60,24 @@ struct SolvedNode {
     return attribute == nullptr || attribute->strings.empty() ? "" : attribute->strings.front();
   }
   bool PadsToSame() const { return String("auto_pad").starts_with("SAME"); }
+  // Kernels then ignore `pads`, and inference `auto_pad`.
+  bool PadsInTwoWays() const {
+    return !Ints("pads").empty() && (PadsToSame() || String("auto_pad") == "VALID");
+  }
   Dim Extent(Dim kernel, int axis) const { return ((kernel - 1) * Int("dilations", 1, axis)) + 1; }
 };
 
 // Inference works with numbers only.
 bool Contradicts(Dim inferred, Dim derived) { return inferred.constant() && inferred != derived; }
 
-// It keeps a last window that starts in the padding, and pads for the dilated kernel.
+// Whether `pads` say otherwise than the `auto_pad` beside them.
+bool PadsAmbiguously(const SolvedNode& node) {
+  return node.PadsInTwoWays() &&
+         (node.PadsToSame() || std::ranges::any_of(node.Ints("pads"), std::identity()));
+}
+
+// It pads for the dilated kernel, and rounds towards zero where the window exceeds the input.
+// Before opset 22 it keeps a last window that starts in the padding.
 bool MisinfersPool(const SolvedNode& node) {
   const int axes = node.Input(0).rank() - 2;
   const bool rounds_up = node.Int("ceil_mode", 0) == 1;
@@ -74,16 +87,21 @@ bool MisinfersPool(const SolvedNode& node) {
     const std::int64_t stride = node.Int("strides", 1, axis);
     const Dim kernel = node.Int("kernel_shape", 1, axis);
     const Dim extent = node.Extent(kernel, axis);
-    if (node.PadsToSame() && extent != kernel) return true;
-    if (!rounds_up || node.opset() >= kFirstOpsetWithTrueCeilMode) continue;
+    if (PadsAmbiguously(node) || (node.PadsToSame() && extent != kernel)) return true;
     const Dim pads = node.PadsToSame()
                          ? Max(extent - (Mod(size - 1, stride) + 1), 0)
                          : Dim(node.Int("pads", 0, axis)) + node.Int("pads", 0, axes + axis);
-    if (Contradicts(CeilDiv(size + pads - extent, stride) + 1, node.Output()[axis + 2])) {
-      return true;
-    }
+    const Dim room = size + pads - extent;
+    const Dim derived = node.Output()[axis + 2];
+    const Dim inferred = TruncDiv(rounds_up ? room + stride - 1 : room, stride) + 1;
+    const bool is_mended = node.opset() >= kFirstOpsetWithTrueCeilMode && Ge(room, 0).is_true();
+    if (!is_mended && Contradicts(inferred, derived)) return true;
   }
   return false;
+}
+
+bool MisinfersConv(const SolvedNode& node) {
+  return PadsAmbiguously(node) || std::ranges::count(node.Input(1).dims(), Dim(0)) > 0;
 }
 
 // It adds `output_padding` to SAME sizes, and takes only an `output_shape` that lists the spatial
@@ -91,7 +109,7 @@ bool MisinfersPool(const SolvedNode& node) {
 bool MisinfersConvTranspose(const SolvedNode& node) {
   const int axes = node.Input(0).rank() - 2;
   const std::span<const std::int64_t> wanted = node.Ints("output_shape");
-  if (!wanted.empty() && std::ssize(wanted) != axes) return true;
+  if (node.PadsInTwoWays() || (!wanted.empty() && std::ssize(wanted) != axes)) return true;
   for (int axis = 0; axis < axes; ++axis) {
     const Dim size = node.Input(0)[axis + 2];
     if (!size.constant()) continue;
@@ -175,22 +193,36 @@ bool MisinfersResize(const SolvedNode& node) {
   return false;
 }
 
-// The kernel skips empty operands, whatever their other sizes.
-bool MisinfersConcat(const SolvedNode& node) {
-  const Shape& result = node.Output();
-  const std::int64_t joined = node.Int("axis", 0);
-  for (int axis = 0; axis < result.rank(); ++axis) {
-    if (axis == joined || axis - result.rank() == joined) continue;
-    for (std::size_t i = 0; i < node.node.inputs.size(); ++i) {
-      if (Contradicts(node.Input(i)[axis], result[axis])) return true;
-    }
-  }
-  return false;
-}
-
 // The kernel drops the axis where `split` is a scalar, and inference only where there is none.
 bool DropsAxisOfChunks(const SolvedNode& node) {
   return node.Int("keepdims", 1) == 0 && node.Input(1) == Shape::Scalar();
+}
+
+// From opset 18 on it wants `num_outputs`, once it has a number to split.
+bool SplitsWithoutCount(const SolvedNode& node) {
+  constexpr int kFirstOpsetWithCount = 18;
+  const bool has_sizes = node.node.inputs.size() > 1 && node.node.inputs[1];
+  return node.opset() >= kFirstOpsetWithCount && !has_sizes && node.Ints("num_outputs").empty() &&
+         node.Input(0)[node.Int("axis", 0)].constant();
+}
+
+// It refuses a list of one for a scalar, once a runtime has folded all operands.
+bool TakesKnownLists(const SolvedNode& node) {
+  bool has_list = false;
+  for (std::size_t input = 0; input < node.node.inputs.size(); ++input) {
+    const std::vector<Element> elements = node.Elements(input);
+    if (elements.empty()) return false;
+    const Dim* integer = std::get_if<Dim>(&elements.front());
+    if (integer != nullptr && !integer->constant()) return false;
+    has_list |= node.Input(input).rank() > 0;
+  }
+  return has_list;
+}
+
+bool TakesEmptyTuples(const SolvedNode& node) { return node.Input(1)[-1] == 0; }
+
+bool HalvesComplexFrames(const SolvedNode& node) {
+  return node.Int("onesided", 1) == 1 && node.Input(0)[2] == 2;
 }
 
 bool TakesScalar(const SolvedNode& node) { return node.Input(0) == Shape::Scalar(); }
@@ -207,10 +239,6 @@ bool HalvesComplexSpectrum(const SolvedNode& node) {
   return node.Int("onesided", 0) == 1 && node.Int("inverse", 0) == 0 && node.Input(0)[-1] == 2;
 }
 
-bool CountsHeadsOfSplitQuery(const SolvedNode& node) {
-  return node.Input(0).rank() == 4 && !node.Ints("q_num_heads").empty();
-}
-
 // Its statistics are inferred with a 1 on the first normalised axis alone.
 bool GivesStatisticsOfSeveralAxes(const SolvedNode& node) {
   const std::int64_t axis = node.Int("axis", -1);
@@ -223,20 +251,24 @@ Misinference MisinferenceOf(std::string_view op) {
   static constexpr std::pair<std::string_view, Misinference> kTable[] = {
       {"ArgMax", TakesScalar},
       {"ArgMin", TakesScalar},
-      {"Attention", CountsHeadsOfSplitQuery},
       {"AveragePool", MisinfersPool},
       {"Compress", TakesScalar},
-      {"Concat", MisinfersConcat},
+      {"Conv", MisinfersConv},
+      {"ConvInteger", MisinfersConv},
       {"ConvTranspose", MisinfersConvTranspose},
       {"DFT", HalvesComplexSpectrum},
       {"Einsum", MisinfersEinsum},
+      {"GatherND", TakesEmptyTuples},
       {"LpPool", MisinfersPool},
       {"MaxPool", MisinfersPool},
       {"NonZero", TakesScalar},
       {"PRelu", MisinfersPRelu},
+      {"Range", TakesKnownLists},
       {"Resize", MisinfersResize},
+      {"STFT", HalvesComplexFrames},
       {"SimplifiedLayerNormalization", GivesStatisticsOfSeveralAxes},
       {"Slice", MisinfersSlice},
+      {"Split", SplitsWithoutCount},
       {"SplitToSequence", DropsAxisOfChunks},
       {"Squeeze", SqueezesByEmptyList},
       {"TopK", TakesTopZero},
@@ -250,6 +282,7 @@ Misinference MisinferenceOf(std::string_view op) {
 }  // namespace
 
 bool IsMisinferred(const Model& model, const Solution& solution, NodeId node) {
+  if (solution.disputed_nodes.contains(node)) return true;
   const Op& op = model.OpOf(node);
   if (op.schema == nullptr || !op.domain.empty()) return false;
   const Misinference misinfers = MisinferenceOf(op.name);

@@ -1,6 +1,7 @@
 #include "artifact/withhold/withhold.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <utility>
@@ -69,6 +70,7 @@ class Withholder {
     Hazards hazards{.exposed = InUnfitRegions(), .misinferred = Misinferred()};
     Extend(hazards.exposed, MisdeclaredInDeadCode());
     Extend(hazards.exposed, ItemsOfEmptyStacks());
+    std::ranges::copy(solution_.tolerated_operands, std::back_inserter(hazards.exposed));
     for (const Node& node : model_.nodes) {
       if (IsWrongInPlace(model_, node)) hazards.in_place.push_back(node.outputs.front());
     }

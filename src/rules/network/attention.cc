@@ -82,7 +82,7 @@ void Attention(RuleContext& context) {
                       "remove `q_num_heads` and `kv_num_heads`");
   }
   if (MayStretchKey(context))
-    return context.GiveUp("runtimes disagree on a key that must be stretched");
+    return context.Dispute("runtimes disagree on a key that must be stretched");
   const AttentionSizes sizes =
       rank == 4 ? ReadSplitHeads(context)
                 : ReadMergedHeads(context, CountAttribute(context, "q_num_heads"),

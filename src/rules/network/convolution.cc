@@ -127,8 +127,14 @@ void ConvTranspose(RuleContext& context) {
   const Window window = ReadConvolutionWindow(context, *kernel);
   const Ints padding = WindowAttribute(context, "output_padding", window.rank(), 0, 0);
   for (int i = 0; i < window.rank(); ++i) {
-    CheckAttributeRange("output_padding", padding[i], 0,
-                        std::max(window.axes[i].stride, window.axes[i].dilation) - 1);
+    const std::int64_t most = std::max(window.axes[i].stride, window.axes[i].dilation) - 1;
+    context.Require(Cond(padding[i] <= most), [&] {
+      return Failure{.check = &checks::kInvalidAttribute,
+                     .message = fmt::format("`output_padding` holds {}, but must be at most {}",
+                                            padding[i], most),
+                     .help = "correct `output_padding` where the node is made",
+                     .only_when_run = true};
+    });
   }
   const std::optional<Ints> stated = StatedOutputSizes(context, window.rank());
   RequireInputChannels(context, image[1], weight[0], 1);

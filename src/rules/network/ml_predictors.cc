@@ -52,7 +52,7 @@ void LinearClassifier(RuleContext& context) {
       ListLength(context, "classlabels_ints") + ListLength(context, "classlabels_strings") == 0) {
     context.Narrow(Out(0), ElementType::kI64);
     context.SetShape(0, {FeatureMatrix(context)[0]});
-    context.GiveUp("runtimes disagree on the scores of a classifier without labels");
+    context.Dispute("runtimes disagree on the scores of a classifier without labels");
     return SetPredictions(context, 1, Dim());
   }
   const std::int64_t classes = SetLabels(context, "classlabels_ints");

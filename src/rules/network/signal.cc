@@ -40,7 +40,7 @@ void FourierTransform(RuleContext& context) {
   const Shape& signal = context.InputShape(0);
   if (!signal.ranked()) return;
   if (signal.rank() == 2) {
-    context.GiveUp("runtimes disagree on whether a signal of rank 2 is a batch of real ones");
+    context.Dispute("runtimes disagree on whether a signal of rank 2 is a batch of real ones");
     return;
   }
   RequireRealOrComplex(context, signal[-1]);
@@ -54,7 +54,7 @@ void FourierTransform(RuleContext& context) {
   // Releases of ONNX Runtime that stop at this opset may give a one-sided spectrum again.
   const bool disputed = to_real && context.opset() <= 26;
   const Shape result = signal.With(-1, disputed ? Dim() : Dim(to_real ? 1 : 2));
-  if (disputed) context.GiveUp("runtimes disagree on the size of a one-sided inverse transform");
+  if (disputed) context.Dispute("runtimes disagree on the size of a one-sided inverse transform");
   const std::optional<int> axis = TransformAxis(context, signal.rank());
   if (!axis) {
     const bool resized = onesided || context.Has(In(1));

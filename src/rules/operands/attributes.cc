@@ -61,7 +61,7 @@ bool StrictFlag(const RuleContext& context, std::string_view name) {
 std::optional<bool> AgreedFlag(RuleContext& context, std::string_view name) {
   const std::int64_t value = context.Int(name, 0);
   if (value == 0 || value == 1) return value == 1;
-  context.GiveUp("runtimes disagree on a flag that is neither 0 nor 1");
+  context.Dispute("runtimes disagree on a flag that is neither 0 nor 1");
   return std::nullopt;
 }
 

@@ -35,8 +35,8 @@ bool InferenceKeepsRank(const Model& model, NodeId node) {
 }
 
 bool IsShapedModelInput(const Model& model, const Value& value) {
-  return model.main && value.graph == model.bodies[model.main].graph && value.declared != nullptr &&
-         value.declared->shape.has_value();
+  return model.main && value.graph == model.bodies[model.main].graph &&
+         value.published() != nullptr && value.published()->shape.has_value();
 }
 
 }  // namespace
@@ -58,7 +58,9 @@ bool RankIsEvident(RuleContext& context, int input) {
                                         : IsShapedModelInput(model, value);
     return evident ? WalkStep::kOn : WalkStep::kFound;
   };
-  return start && WalkBack(model, {&start, 1}, find_doubt) == WalkEnd::kNotFound;
+  const bool evident = start && WalkBack(model, {&start, 1}, find_doubt) == WalkEnd::kNotFound;
+  if (!evident) context.Tolerate(input);
+  return evident;
 }
 
 void RequireEvidentRank(RuleContext& context, int input, int min, int max) {
@@ -71,6 +73,7 @@ void RequireLiteralRank(RuleContext& context, int input, int rank) {
   const Shape& shape = context.InputShape(input);
   if (!shape.ranked() || shape.rank() == rank) return;
   if (IsLiteral(context, input)) RequireRankBetween(context, input, rank, rank);
+  context.Tolerate(input);  // A runtime may fold it into a literal.
 }
 
 }  // namespace bbc::core

@@ -8,7 +8,8 @@ namespace bbc::core {
 
 // Whether the input is a weight or the result of a Constant.
 bool IsLiteral(RuleContext& context, int input);
-// Whether ONNX's inference knows the input's rank. False when in doubt.
+// Whether ONNX's inference knows the input's rank. False when in doubt, and the artifact then does
+// not tell it: ask only where there is such a fault.
 bool RankIsEvident(RuleContext& context, int input);
 
 // As RequireRankBetween, if the rank is evident or if the input is a literal.

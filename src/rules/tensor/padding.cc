@@ -127,7 +127,7 @@ void CenterCropPadRule(RuleContext& context) {
   const Shape& input = context.InputShape(0);
   const Ints stated = InputInts(context, 1).value_or(Ints());
   if (std::ranges::any_of(stated, [](std::int64_t size) { return size < 0; })) {
-    return context.GiveUp("a negative size has no defined result, although ONNX Runtime runs it");
+    return context.Dispute("a negative size has no defined result, although ONNX Runtime runs it");
   }
   const Shape sizes = ShapeOperand(context, 1, "cropped");
   if (!input.ranked()) return context.SetShape(0, context.IntList("axes") ? Shape() : sizes);

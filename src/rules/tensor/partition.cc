@@ -59,7 +59,7 @@ Dim AgreedSize(RuleContext& context, std::span<const Shape* const> shapes, int a
     return (*shape)[axis].constant() && !Proven(Eq((*shape)[axis], size));
   };
   if (std::ranges::none_of(shapes, contradicts)) return size;
-  context.GiveUp("runtimes disagree on a Concat whose empty operand has other sizes");
+  context.Dispute("runtimes disagree on a Concat whose empty operand has other sizes");
   return {};
 }
 

@@ -16,12 +16,12 @@ namespace bbc::core {
 namespace {
 
 // Runtimes check these when they load a model, even in a branch that is never taken.
-bool IsFoundAtLoad(const Check& check) {
+bool IsFoundAtLoad(const Failure& failure) {
   static constexpr std::array kChecks = {
       &checks::kWrongArity,       &checks::kUnknownAttribute,    &checks::kMissingAttribute,
       &checks::kInvalidAttribute, &checks::kTypeMismatch,        &checks::kTypeNotAllowed,
       &checks::kNoSuchOp,         &checks::kDeclaredTypeMismatch};
-  return std::ranges::find(kChecks, &check) != kChecks.end();
+  return !failure.only_when_run && std::ranges::find(kChecks, failure.check) != kChecks.end();
 }
 
 std::string TypeTextIn(const RuleContext& context, ValueId value) {
@@ -48,7 +48,7 @@ std::string CauseOf(const RuleContext& context, const Failure& failure) {
     cause += fmt::format("={}{}{}", fmt::join(each.ints, ","), fmt::join(each.floats, ","),
                          fmt::join(each.strings, ","));
   }
-  for (int i = 0; i < context.input_count() && !IsFoundAtLoad(*failure.check); ++i) {
+  for (int i = 0; i < context.input_count() && !IsFoundAtLoad(failure); ++i) {
     cause += ToString(context.InputShape(i));
   }
   return cause;
@@ -78,7 +78,7 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
     std::ranges::move(notes, std::back_inserter(diagnostic.notes));
   };
   add_notes(TraceTypes(context.solver(), context.frame(), failure.sides));
-  if (!IsFoundAtLoad(*failure.check) && failure.check != &checks::kNoMatchingSignature) {
+  if (!IsFoundAtLoad(failure) && failure.check != &checks::kNoMatchingSignature) {
     add_notes(TraceShapes(context, failure.sizes));
   }
   return diagnostic;
@@ -86,7 +86,7 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
 
 void HoldIfProbing(const RuleContext& context, const Failure& failure) {
   Scope& scope = context.solver().scopes.current();
-  if (!scope.probing || scope.dead || IsFoundAtLoad(*failure.check)) return;
+  if (!scope.probing || scope.dead || IsFoundAtLoad(failure)) return;
   scope.failures.push_back({.check = failure.check,
                             .cause = CauseOf(context, failure),
                             .diagnostic = Explain(context, failure),
@@ -104,7 +104,7 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   if (context.op().opset_too_new) return;
   if (solver.scopes.current().quiet) return HoldIfProbing(context, failure);
   const std::string cause = CauseOf(context, failure);
-  if (IsFoundAtLoad(*failure.check) || solver.scopes.unconditional()) {
+  if (IsFoundAtLoad(failure) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });
   } else if (IsRefusedAtLoad(context)) {
     solver.findings.ReportOnce(*failure.check, cause, [&] {

@@ -37,6 +37,13 @@ struct Dimension {
   Stage stage = Stage::kUnknown;
 };
 
+// The least and the greatest element of an integer input.
+struct ElementBounds {
+  Dimension min;
+  Dimension max;
+  Place place;  // The node that fails on any other, or the entry of the spec that promises these.
+};
+
 struct Value {
   std::size_t index = 0;  // Among all values of the model, in subgraphs and functions too.
   std::string name;
@@ -46,6 +53,9 @@ struct Value {
   std::optional<std::vector<Dimension>> shape;  // Nothing if it has no known rank.
   Stage stage = Stage::kUnknown;                // The latest of any dim.
   std::string text;                             // "f32[batch, 3]", "seq(i64[2])"
+  // Of an input: the elements that the model takes, and those that the bindings promise.
+  std::optional<ElementBounds> elements;
+  std::optional<ElementBounds> promised_elements;
 };
 
 // The sizes `min`, `min + step` and so on up to `max`.

@@ -13,19 +13,24 @@ namespace {
 
 using RecordMessage = proto::ArtifactRecord;
 
+void EncodeOrigin(const ArtifactRecord::Origin& origin, RecordMessage::Origin& out) {
+  out.set_function(origin.function);
+  out.set_node(origin.node);
+  out.set_op(origin.op);
+  out.set_output(origin.output);
+}
+
+ArtifactRecord::Origin DecodeOrigin(const RecordMessage::Origin& origin) {
+  return {origin.function(), origin.node(), origin.op(), origin.output()};
+}
+
 void EncodeCondition(const ArtifactRecord::Condition& condition, RecordMessage::Condition& out) {
   out.set_text(condition.text);
-  RecordMessage::Origin& origin = *out.mutable_origin();
-  origin.set_function(condition.origin.function);
-  origin.set_node(condition.origin.node);
-  origin.set_op(condition.origin.op);
-  origin.set_output(condition.origin.output);
+  EncodeOrigin(condition.origin, *out.mutable_origin());
 }
 
 ArtifactRecord::Condition DecodeCondition(const RecordMessage::Condition& condition) {
-  const RecordMessage::Origin& origin = condition.origin();
-  return {.text = condition.text(),
-          .origin = {origin.function(), origin.node(), origin.op(), origin.output()}};
+  return {.text = condition.text(), .origin = DecodeOrigin(condition.origin())};
 }
 
 ArtifactRecord DecodeRecord(const RecordMessage& message) {
@@ -44,6 +49,10 @@ ArtifactRecord DecodeRecord(const RecordMessage& message) {
   }
   for (const auto& dim : message.data_dims()) {
     record.data_dims.push_back({dim.name(), dim.min(), dim.max()});
+  }
+  for (const auto& range : message.element_ranges()) {
+    record.element_ranges.push_back(
+        {range.input(), range.min(), range.max(), DecodeOrigin(range.origin())});
   }
   for (const auto& name : message.declared_ranks()) {
     record.declared_ranks.push_back({name.function(), name.value(), name.depth()});
@@ -88,6 +97,13 @@ std::string EncodeRecord(const ArtifactRecord& record) {
     out.set_name(dim.name);
     out.set_min(dim.min);
     out.set_max(dim.max);
+  }
+  for (const auto& range : record.element_ranges) {
+    RecordMessage::ElementRange& out = *message.add_element_ranges();
+    out.set_input(range.input);
+    out.set_min(range.min);
+    out.set_max(range.max);
+    EncodeOrigin(range.origin, *out.mutable_origin());
   }
   for (const auto& name : record.declared_ranks) {
     RecordMessage::ValueName& out = *message.add_declared_ranks();

@@ -40,6 +40,12 @@ struct ArtifactRecord {
     std::string min;
     std::string max;
   };
+  struct ElementRange {
+    std::string input;
+    std::string min;
+    std::string max;
+    Origin origin;
+  };
   struct ValueName {
     std::string function;
     std::string value;
@@ -58,6 +64,7 @@ struct ArtifactRecord {
   std::vector<Condition> assumptions;
   std::vector<InputDim> input_dims;
   std::vector<DataDim> data_dims;
+  std::vector<ElementRange> element_ranges;
   std::string bindings;
   bool permissive = false;
   std::vector<ValueName> declared_ranks;  // Sorted.

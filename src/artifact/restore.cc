@@ -28,6 +28,7 @@ class SolutionRestorer {
     }
     solution_.requirements = Conditions(record.requirements);
     solution_.assumptions = Conditions(record.assumptions);
+    for (const ArtifactRecord::ElementRange& range : record.element_ranges) AddElementRange(range);
     solution_.values.Reserve(model_.values.size());
     for (const Value& value : model_.values) solution_.values.Add(Restored(value));
     RestoreSizeTensors(record.size_tensors, model_, solution_);
@@ -58,12 +59,28 @@ class SolutionRestorer {
                      .max = env().ParseDim(dim.max).value_or(Dim())});
   }
 
+  void AddElementRange(const ArtifactRecord::ElementRange& range) {
+    const ValueId input = names_.Find(model_, range.input, "");
+    const std::optional<Dim> min = env().ParseDim(range.min);
+    const std::optional<Dim> max = env().ParseDim(range.max);
+    if (input && min && max) {
+      solution_.element_ranges.push_back({input, *min, *max, NodeAt(range.origin)});
+    } else {
+      ReportDamagedRecord(model_, fmt::format("the range of `{}` cannot be read", range.input),
+                          findings_);
+    }
+  }
+
+  NodeId NodeAt(const ArtifactRecord::Origin& origin) {
+    const ValueId output = names_.Find(model_, origin.output, origin.function);
+    return output ? model_.values[output].producer : NodeId();
+  }
+
   std::vector<SizeCondition> Conditions(std::span<const ArtifactRecord::Condition> recorded) {
     std::vector<SizeCondition> conditions;
     for (const auto& [text, origin] : recorded) {
       if (const std::optional<Cond> condition = env().ParseCond(text)) {
-        const ValueId output = names_.Find(model_, origin.output, origin.function);
-        conditions.push_back({*condition, output ? model_.values[output].producer : NodeId()});
+        conditions.push_back({*condition, NodeAt(origin)});
       } else {
         ReportDamagedRecord(model_, fmt::format("`{}` is no condition", text), findings_);
       }

@@ -98,6 +98,11 @@ ArtifactRecord RecordOf(const Compilation& compilation, const ArtifactRecord& ea
                         .permissive = compilation.permissive,
                         .declared_ranks = DeclaredRanksOf(compilation, earlier.declared_ranks)};
   if (compilation.kept) RecordKept(*compilation.kept, record);
+  for (const ElementRange& range : solution.element_ranges) {
+    record.element_ranges.push_back({std::string(model.values[range.input].name),
+                                     ToString(range.min), ToString(range.max),
+                                     RecordedOrigin(model, range.node)});
+  }
   record.bindings = WriteSpec(WithDimIdentifiers(compilation.spec, record.input_dims));
   record.size_tensors = RecordSizeTensors(model, solution);
   return record;

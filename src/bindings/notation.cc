@@ -162,6 +162,39 @@ Parsed<InputSpec> ParseTypeAndShape(std::string_view text, AxisParser parse_axis
   return input;
 }
 
+// The position of the word `in` that follows the type and the shape.
+std::size_t FindPromisedElements(std::string_view text) {
+  const std::size_t close = text.rfind(']');
+  if (close == std::string_view::npos && absl::StrContains(text, '[')) return close;
+  const std::size_t start = close == std::string_view::npos ? 0 : close + 1;
+  for (std::size_t at = text.find("in", start); at != std::string_view::npos;
+       at = text.find("in", at + 1)) {
+    if ((at == start || absl::ascii_isspace(text[at - 1])) &&
+        (at + 2 == text.size() || absl::ascii_isspace(text[at + 2]))) {
+      return at;
+    }
+  }
+  return std::string_view::npos;
+}
+
+Parsed<InputSpec::Elements> ParseElementRange(std::string_view text, std::size_t offset) {
+  text = absl::StripAsciiWhitespace(text);
+  const std::size_t dots = text.find("..");
+  InputSpec::Elements range;
+  if (dots == std::string_view::npos || !absl::SimpleAtoi(text.substr(0, dots), &range.min) ||
+      !absl::SimpleAtoi(text.substr(dots + 2), &range.max)) {
+    return NotationError{.offset = offset,
+                         .message = "`in` is not followed by a range of whole numbers",
+                         .help = "write both ends, as in `i64[batch, seq] in 0..30521`"};
+  }
+  if (range.min > range.max) {
+    return NotationError{.offset = offset,
+                         .message = fmt::format("the range {}..{} is empty", range.min, range.max),
+                         .help = fmt::format("write {}..{}", range.max, range.min)};
+  }
+  return range;
+}
+
 }  // namespace
 
 Parsed<DimSpec> ParseDimSizes(std::string_view text) {
@@ -191,9 +224,21 @@ bool IsPlainDimName(std::string_view text) {
 }
 
 Parsed<InputSpec> ParseInputType(std::string_view text) {
-  return ParseTypeAndShape(text, ParseInputAxis,
-                           "write a size, a name, a range such as 1..512, a formula of other dims, "
-                           "or `_` to keep the model's own dim");
+  const std::size_t promise = FindPromisedElements(text);
+  const bool promises = promise != std::string_view::npos;
+  const std::string_view typed = text.substr(0, promise);
+  Parsed<InputSpec> parsed = InputSpec();
+  if (!promises || !absl::StripAsciiWhitespace(typed).empty()) {
+    parsed = ParseTypeAndShape(typed, ParseInputAxis,
+                               "write a size, a name, a range such as 1..512, a formula of other "
+                               "dims, or `_` to keep the model's own dim");
+  }
+  InputSpec* input = std::get_if<InputSpec>(&parsed);
+  if (input == nullptr || !promises) return parsed;
+  const auto elements = ParseElementRange(text.substr(promise + 2), promise);
+  if (const auto* mistake = std::get_if<NotationError>(&elements)) return *mistake;
+  input->elements = std::get<InputSpec::Elements>(elements);
+  return parsed;
 }
 
 Parsed<InputSpec> ParseOutputType(std::string_view text) {
@@ -211,6 +256,11 @@ TypeId TypeOf(const InputSpec& input, const Lattice& lattice) {
 }
 
 std::string ToString(const InputSpec& input) {
+  if (input.elements) {
+    const std::string typed = ToString(InputSpec{.type = input.type, .shape = input.shape});
+    return fmt::format("{}{}in {}..{}", typed, typed.empty() ? "" : " ", input.elements->min,
+                       input.elements->max);
+  }
   if (!input.shape) return input.type;
   std::vector<std::string> dims;
   dims.reserve(input.shape->size());

@@ -29,8 +29,8 @@ std::string ToString(const DimSpec& dim);
 // Whether the text of an axis reads as a name. `a-b` does, though it may be a formula too.
 bool IsPlainDimName(std::string_view text);
 
-// "tensor.f32[batch, 3, _, 1..8, height=32..1024:32, past + sequence]". The type or the shape may
-// be left out.
+// "tensor.f32[batch, 3, _, 1..8, height=32..1024:32, past + sequence]", or
+// "i64[batch, seq] in 0..30521". Any part may be left out.
 Parsed<InputSpec> ParseInputType(std::string_view text);
 // The same, where a dim has no range.
 Parsed<InputSpec> ParseOutputType(std::string_view text);

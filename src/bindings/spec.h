@@ -33,10 +33,16 @@ struct InputSpec {
     std::string name;  // With neither, the model's own dim is kept. It may be a formula.
     std::optional<DimSpec> bound;  // As if it stood under `dims`.
   };
+  // Inclusive.
+  struct Elements {
+    std::int64_t min = 0;
+    std::int64_t max = 0;
+  };
   std::string type;  // Empty: the model's own.
   std::optional<std::vector<Axis>> shape;
   Place place;
   Place text_place;
+  std::optional<Elements> elements;  // What the caller promises of them.
 };
 
 struct TypeSpec {

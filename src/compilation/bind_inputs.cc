@@ -76,7 +76,7 @@ void BindInput(Compilation& compilation, ValueId input, const InputSpec& given,
 void BindWeight(Compilation& compilation, ValueId weight, const InputSpec& given,
                 Findings& findings) {
   const TypeId type = TypeOf(given, compilation.lattice);
-  if (type && IsCustomTensor(compilation.lattice, type) && !given.shape) {
+  if (type && IsCustomTensor(compilation.lattice, type) && !given.shape && !given.elements) {
     compilation.problem.inputs.emplace(weight, InputOverride{.types = type});
     return;
   }

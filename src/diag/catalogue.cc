@@ -4,6 +4,7 @@
 #include <span>
 
 #include "diag/checks/bindings.h"
+#include "diag/checks/data.h"
 #include "diag/checks/driver.h"
 #include "diag/checks/interface.h"
 #include "diag/checks/lints.h"
@@ -21,7 +22,8 @@ std::vector<const Check*> AllChecks() {
   for (const Area area :
        {Area(checks::kLoadChecks), Area(checks::kBindingChecks), Area(checks::kSlotChecks),
         Area(checks::kSolveChecks), Area(checks::kLintChecks), Area(checks::kInterfaceChecks),
-        Area(checks::kDriverChecks), Area(checks::kPlanningChecks), Area(checks::kRuntimeChecks)}) {
+        Area(checks::kDriverChecks), Area(checks::kPlanningChecks), Area(checks::kRuntimeChecks),
+        Area(checks::kDataChecks)}) {
     all.insert(all.end(), area.begin(), area.end());
   }
   std::ranges::sort(all, {}, &Check::name);

@@ -12,6 +12,8 @@ enum class OpProperty : std::uint8_t {
   kRandom,       // Two nodes with the same operands may give different results.
   kConstant,     // Its result is written in its attributes.
   kView,         // Output 0 has the bytes of input 0, in the same order.
+  kRearranges,   // Output 0 has each element of input 0 and no other, unless it is empty.
+  kSelects,      // The data decides how many elements it keeps.
   kConverts,     // Output 0 is input 0 in another element type: a view, if the type is the same.
   kDropsOut,     // A view, unless it trains.
   kReadsShape,   // It reads the shape of input 0, and none of its elements.

@@ -1,4 +1,5 @@
 #include "check/calls/feeds.h"
+#include "check/data/data.h"
 #include "check/inputs.h"
 #include "check/lints/lints.h"
 #include "check/misnamed_ops.h"
@@ -21,6 +22,7 @@ void Validate(const Compilation& compilation, Findings& findings, const Remarks&
   CheckConstantsFit(compilation, findings);
   CheckReceivedTypes(compilation, findings);
   if (!compilation.defers_targets) CheckTargets(compilation, findings);
+  CheckData(compilation, findings);
 
   LintDynamicDims(compilation, findings);
   LintDeclaredShapes(compilation, findings);

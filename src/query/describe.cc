@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "check/data/element_ranges.h"
 #include "compilation/bind_inputs.h"
 #include "compilation/data_dims.h"
 #include "ir/locate.h"
@@ -12,11 +13,26 @@ namespace {
 
 static_assert(static_cast<int>(Stage::kUnknown) == static_cast<int>(DimStage::kUnknown));
 
+Dimension PublicDim(Dim dim) {
+  return {dim.constant(), ToString(dim), static_cast<Stage>(StageOf(dim))};
+}
+
+void AddElementBounds(const Compilation& compilation, ValueId input, bbc::Value& described) {
+  if (const ElementRange* range = FindElementRange(compilation.solution, input)) {
+    described.elements = {.min = PublicDim(range->min),
+                          .max = PublicDim(range->max),
+                          .place = range->node ? PlaceOf(compilation.model, range->node) : Place()};
+  }
+  if (const InputSpec* promise = FindElementPromise(compilation, input)) {
+    described.promised_elements = {.min = PublicDim(promise->elements->min),
+                                   .max = PublicDim(promise->elements->max),
+                                   .place = promise->place};
+  }
+}
+
 std::vector<Dimension> PublicShape(const Shape& shape) {
   std::vector<Dimension> dims;
-  for (const Dim dim : shape.dims()) {
-    dims.push_back({dim.constant(), ToString(dim), static_cast<Stage>(StageOf(dim))});
-  }
+  for (const Dim dim : shape.dims()) dims.push_back(PublicDim(dim));
   return dims;
 }
 
@@ -53,6 +69,9 @@ bbc::Value UnnamedValue(const Compilation& compilation, ValueId value) {
   if (solved.fact != nullptr && solved.fact->shape.ranked()) {
     described.shape = PublicShape(solved.fact->shape);
     described.stage = static_cast<Stage>(solved.fact->shape.stage());
+  }
+  if (compilation.model.values[value].kind == ValueKind::kInput) {
+    AddElementBounds(compilation, value, described);
   }
   return described;
 }

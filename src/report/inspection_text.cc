@@ -37,7 +37,19 @@ std::string InspectionSection(std::string_view title, const std::vector<Item>& i
   return text + "\n";
 }
 
-TableRow SignatureRow(const bbc::Value& value) { return {value.name, value.text}; }
+TableRow SignatureRow(const bbc::Value& value) {
+  const auto& shown = value.promised_elements ? value.promised_elements : value.elements;
+  if (!shown) return {value.name, value.text};
+  const auto range = [](const ElementBounds& bounds) {
+    return fmt::format("{}..{}", bounds.min.formula, bounds.max.formula);
+  };
+  std::string source = value.elements ? DescribeInModel(value.elements->place) : "";
+  if (value.promised_elements) {
+    source = value.elements ? fmt::format("promised; {} takes {}", source, range(*value.elements))
+                            : "promised";
+  }
+  return {value.name, fmt::format("{} in {}", value.text, range(*shown)), source};
+}
 
 // ", bound to past + sequence in 1..512"
 template <typename PublicDim>

@@ -3,6 +3,17 @@
 #include "report/diagnostics.h"
 
 namespace bbc::core {
+namespace {
+
+Json DimensionJson(const Dimension& dim) { return dim.size ? Json(*dim.size) : Json(dim.formula); }
+
+Json ElementBoundsJson(const ElementBounds& bounds) {
+  return {{"min", DimensionJson(bounds.min)},
+          {"max", DimensionJson(bounds.max)},
+          {"place", PlaceJson(bounds.place)}};
+}
+
+}  // namespace
 
 Json PlaceJson(const Place& place) {
   Json json = Json::object();
@@ -29,10 +40,10 @@ Json SourceJson(const ExportedFrom& from) {
 
 Json ValueJson(const bbc::Value& value) {
   Json json = {{"name", value.name}, {"text", value.text}, {"type", value.type.id}};
-  if (value.shape) {
-    json["shape"] = JsonList(*value.shape, [](const Dimension& dim) {
-      return dim.size ? Json(*dim.size) : Json(dim.formula);
-    });
+  if (value.shape) json["shape"] = JsonList(*value.shape, DimensionJson);
+  if (value.elements) json["elements"] = ElementBoundsJson(*value.elements);
+  if (value.promised_elements) {
+    json["promised_elements"] = ElementBoundsJson(*value.promised_elements);
   }
   return json;
 }

@@ -58,6 +58,10 @@ void ReportFalseDeclaration(Solver& solver, const Frame& frame, ValueId id) {
   const Form form = frame[id].fact->form;
   const std::string derived = form.Around(solver.lattice.Describe(solver.TypesOf(frame, id)));
   const std::string declared = value.declared->form.Around(NameOf(value.declared->element));
+  solver.solution.type_conflicts.push_back({.declared = id,
+                                            .origin = solver.types.Origin(frame[id].type),
+                                            .has = ElementOf(solver.TypesOf(frame, id).only()),
+                                            .wanted = value.declared->element});
   solver.findings.ReportOnce(
       checks::kDeclaredTypeMismatch, derived + " " + declared,
       [&] {

@@ -67,7 +67,9 @@ class InputDimMaker {
   };
 
   Dim NewSymbol(std::string name) {
-    return solver_.solution.env->NewSymbol({.name = std::move(name)});
+    constexpr std::int64_t kLargestFilledSize = 1 << 24;
+    const Dim max = solver_.problem.filled_inputs.empty() ? Dim() : kLargestFilledSize;
+    return solver_.solution.env->NewSymbol({.name = std::move(name), .max = max});
   }
   Entry& SymbolFor(std::string_view name) {
     Entry& entry = by_name_[name];
@@ -224,6 +226,10 @@ InputFacts MakeInputFacts(Solver& solver, std::span<const ValueId> inputs) {
   const bool derives = !solver.problem.derived_dims.empty();
   InputFacts made;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const auto& filled = solver.problem.filled_inputs;
+    if (const auto element = filled.find(inputs[i]); element != filled.end()) {
+      facts[i].contents = {.elements = {element->second}, .uniform = true};
+    }
     const Fact* fact = solution.facts->Intern(std::move(facts[i]));
     if (derives) fact = WithShapeMapped(solution, fact, WithFixedDims);
     made.emplace_back(inputs[i], fact);

@@ -51,6 +51,9 @@ struct Problem {
   std::map<std::string, std::string, std::less<>> derived_dims;
   // If the model is an artifact: the dims that are gone from it, which formulas may still name.
   std::map<std::string, std::int64_t> gone_dims;
+  // To ask what some data would do: inputs whose elements all have one value. Sizes are then taken
+  // to be small enough for int32, so the answer holds for such sizes only.
+  std::map<ValueId, Element> filled_inputs;
   Assuming assuming = Assuming::kAnything;
   bool believes_declared_shapes = true;  // Of the results of an op that has no rule.
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.

@@ -120,6 +120,7 @@ Dim RuleContext::DataDependent(std::string_view name, Dim min, Dim max) {
                                                     .stage = DimStage::kData,
                                                     .min = min.known() ? min : 0,
                                                     .max = max});
+  for (const SymbolId id : SymbolsOf(size)) solver_.solution.data_origins.emplace(id, node_id_);
   solver_.Remark(remarks::kDataDependent, node_id_,
                  [&] { return RemarkArgs{{"symbol", ToString(size)}}; });
   return size;
@@ -140,6 +141,14 @@ bool RuleContext::Assume(Cond condition) {
   if (!solver_.scopes.Assume(condition, node_id_)) return false;
   solver_.solution.narrowed |= narrows;
   return true;
+}
+
+void RuleContext::UseAsIndices(int input, Dim min, Dim max) {
+  const Fact& indices = Input(input);
+  const bool from_data = Has(In(input)) && !indices.stored && indices.contents == Contents();
+  if (from_data && StageOf(min) <= DimStage::kInput && StageOf(max) <= DimStage::kInput) {
+    index_uses_.push_back({input, min, max});
+  }
 }
 
 void RuleContext::Fail(const Check& check, std::string message, std::string help) {

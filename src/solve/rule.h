@@ -6,12 +6,14 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "dims/dim.h"
 #include "dims/env.h"
 #include "ir/model.h"
 #include "solve/failure.h"
+#include "solve/index_uses.h"
 #include "types/fact.h"
 
 namespace bbc::core {
@@ -112,6 +114,9 @@ class RuleContext {
   // Records that the outputs' shapes rely on `condition`, and learns it. Refused, with false, if
   // it cannot hold or is not about input sizes alone.
   [[nodiscard]] bool Assume(Cond condition);
+  // The node fails on an element of this input outside `min..max`. That requires nothing of sizes:
+  // it tells which elements the model's inputs may hold.
+  void UseAsIndices(int input, Dim min, Dim max);
   [[noreturn]] static void Fail(const Check& check, std::string message, std::string help = "");
 
   // Runs `rule`, undoes all that it did, and tells how it failed, if it did. `undecided` receives
@@ -137,6 +142,7 @@ class RuleContext {
   bool deferred() const { return deferred_; }
   bool looked_past_operands() const { return looked_past_operands_; }
   std::string_view unknown_reason() const { return unknown_reason_; }
+  const std::vector<IndexUse>& index_uses() const { return index_uses_; }
   Solver& solver() const { return solver_; }
   Frame& frame() const { return frame_; }
 
@@ -152,6 +158,7 @@ class RuleContext {
   bool deferred_ = false;
   bool looked_past_operands_ = false;
   std::string_view unknown_reason_;
+  std::vector<IndexUse> index_uses_;
 };
 
 }  // namespace bbc::core

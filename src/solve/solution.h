@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -9,6 +10,7 @@
 
 #include "dims/env.h"
 #include "ir/model.h"
+#include "solve/index_uses.h"
 #include "types/fact.h"
 
 namespace bbc::core {
@@ -42,6 +44,23 @@ struct TypeOrigin {
   int shared = -1;  // Index in `Solution::shared_origins`.
 };
 
+// A type that met another. `origin` is where `has` was decided, and `wanted` is the other side's.
+struct TypeConflict {
+  NodeId node;       // The node that failed,
+  ValueId declared;  // or else the value that is declared otherwise.
+  TypeOrigin origin;
+  ElementType has = ElementType::kUndefined;
+  ElementType wanted = ElementType::kUndefined;
+};
+
+// An element of `input` outside these inclusive bounds makes `node` fail.
+struct ElementRange {
+  ValueId input;
+  Dim min;
+  Dim max;
+  NodeId node;
+};
+
 // What the solver found. Dims are simplified by the requirements, except in the inputs' shapes.
 struct Solution {
   // What was learned is forgotten again, so conditions can be examined on their own.
@@ -61,6 +80,12 @@ struct Solution {
   std::vector<SizeCondition> assumed_requirements;
   bool believed_shapes = false;  // Some shape is only what the model declares.
   bool narrowed = false;         // Some assumption rules out more than empty inputs.
+  // What every run needs of the sizes that data decides, and the node that brings each such size.
+  std::vector<SizeCondition> data_requirements;
+  std::map<SymbolId, NodeId> data_origins;
+  std::deque<IndexUses> index_uses;          // The main graph's come first.
+  std::vector<ElementRange> element_ranges;  // Derived from those after solving.
+  std::vector<TypeConflict> type_conflicts;
 
   std::vector<TypeId> shared_types;  // As Problem::shared_types.
   std::vector<std::string> shared_origins;

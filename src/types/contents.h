@@ -15,11 +15,13 @@ namespace bbc::core {
 struct Ratio {
   Dim numerator;
   Dim denominator = 1;
+  // Rounded twice, so it may be a neighbour of the nearest. It lies between the same two integers.
+  bool drifted = false;
 
   bool operator==(const Ratio&) const = default;
   template <typename H>
   friend H AbslHashValue(H state, const Ratio& ratio) {
-    return H::combine(std::move(state), ratio.numerator, ratio.denominator);
+    return H::combine(std::move(state), ratio.numerator, ratio.denominator, ratio.drifted);
   }
 };
 

@@ -55,6 +55,15 @@ TEST(Notation, InputTypes) {
   EXPECT_EQ(InputTypeText("[a, 8..1]"), "error at 4");
 }
 
+TEST(Notation, PromisedElements) {
+  EXPECT_EQ(InputTypeText("i64[B, in]in  -5 .. 99 "), "i64[B, in] in -5..99");
+  EXPECT_EQ(InputTypeText("int8 in 0..1"), "int8 in 0..1");
+  EXPECT_EQ(InputTypeText("in 0..1"), "in 0..1");
+  EXPECT_EQ(InputTypeText("i64[B] in"), "error at 7");
+  EXPECT_EQ(InputTypeText("i64[B] in 0..1.5"), "error at 7");
+  EXPECT_EQ(InputTypeText("i64[B] in 9..1"), "error at 7");
+}
+
 TEST(Roles, HaveTwoNamesAndTheirPorts) {
   for (const std::string_view name : RoleNames()) {
     const Role role = ParseRole(name).value_or(Role::kBackend);

@@ -29,6 +29,18 @@ std::string ModelWithRecord(std::string_view record) {
                      record);
 }
 
+TEST(LoadedArtifact, KnowsTheElementsOfItsInputs) {
+  const Artifact artifact =
+      ArtifactOf("g (int64[4] ids, float[N] table) => (y) { [embed] y = Gather(table, ids) }",
+                 Bindings().SetInput("ids", "in 0..7"));
+  const Value ids = ValueNamed(artifact, "ids");
+  const ElementBounds taken = ids.elements.value_or(ElementBounds());
+  EXPECT_EQ(taken.min.formula, "-N");
+  EXPECT_EQ(taken.max.formula, "N - 1");
+  EXPECT_EQ(taken.place.node, "embed");
+  EXPECT_EQ(ids.promised_elements.value_or(ElementBounds()).max.size, 7);
+}
+
 TEST(LoadedArtifact, KnowsWhatTheResultKnew) {
   constexpr std::string_view kGraph = R"(
       g (float[B, "past length"] p, float[B, S] x, float[?] free) => (y, n, list, f) {

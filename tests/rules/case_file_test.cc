@@ -3,6 +3,7 @@
 //
 //   # type: y f32[B, P + S]     a value's type and shape
 //   # elements: y [B, 3]        its known contents
+//   # range: ids -100..99       the elements that an input may hold, or `none`
 //   # requires: S <= 136        all requirements must be listed, and so must all
 //   # assumes: B >= 1           assumptions and
 //   # error: shape-mismatch     errors and
@@ -20,6 +21,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "bbc/compiler.h"
+#include "check/data/element_ranges.h"
 #include "driver/api/model_state.h"
 #include "fmt/format.h"
 #include "fmt/ranges.h"
@@ -28,8 +30,9 @@
 namespace bbc::core {
 namespace {
 
-constexpr std::array<std::string_view, 10> kDirectives = {
-    "type", "elements", "requires", "assumes", "error", "warning", "says", "opset", "dim", "spec"};
+constexpr auto kDirectives =
+    std::to_array<std::string_view>({"range", "type", "elements", "requires", "assumes", "error",
+                                     "warning", "says", "opset", "dim", "spec"});
 
 struct Case {
   std::string name;
@@ -131,6 +134,10 @@ void ExpectSolution(const Case& test, const Compilation& compilation) {
       elements.push_back(ElementText(element));
     }
     return fmt::format("[{}]", fmt::join(elements, ", "));
+  });
+  ExpectOfValues(test, "range", compilation.model, [&](ValueId value) {
+    const ElementRange* range = FindElementRange(solution, value);
+    return range == nullptr ? "none" : fmt::format("{}..{}", range->min, range->max);
   });
   if (!test.All("error").empty()) return;
   for (const auto& [directive, conditions] : {std::pair("requires", &solution.requirements),

@@ -35,10 +35,11 @@ Levels RestoreArtifact(ModelState& state, Findings& findings) {
 
   RestoreDeclarations(*record, *state.model, state.declarations, findings);
   const Spec stored = StoredSpec(*record, model, findings);
-  // Only the types and sizes matter here. The rest may name diagnostics or ops of a later release.
+  // Only types and promises matter here. The rest may name diagnostics or ops of a later release.
   CompilerOptions options;
   options.bindings.spec.types = stored.types;
   options.bindings.spec.dims = stored.dims;
+  options.bindings.spec.inputs = stored.inputs;
   state.setup = BuildSetup(options, findings);
   Compilation compilation = StartCompilation(model, *state.setup);
   compilation.solution = RestoreSolution(model, state.setup->lattice, *record, findings);

@@ -5,8 +5,10 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
+#include "check/data/element_ranges.h"
 #include "compilation/bind_inputs.h"
 #include "compilation/size_search.h"
 #include "fmt/format.h"
@@ -24,6 +26,7 @@ struct InterfacePort {
   std::string type;  // With its containers.
   Shape shape;
   bool may_be_left_out = false;
+  ValueId value;
 };
 
 class InterfacePorts {
@@ -36,12 +39,13 @@ class InterfacePorts {
       const Value& value = compilation.model.values[id];
       const SolvedValue& solved = compilation.solution.values[id];
       if (!positions_.emplace(value.name, all_.size()).second) continue;
-      all_.push_back({.name = std::string(value.name),
-                      .text = DescribeValue(compilation.lattice, compilation.solution, id),
-                      .type = solved.fact->form.Around(compilation.lattice[solved.type].id),
-                      .shape = solved.fact->shape,
-                      .may_be_left_out =
-                          value.tensor || solved.fact->form.outermost() == Container::kOptional});
+      all_.push_back(
+          {.name = std::string(value.name),
+           .text = DescribeValue(compilation.lattice, compilation.solution, id),
+           .type = solved.fact->form.Around(compilation.lattice[solved.type].id),
+           .shape = solved.fact->shape,
+           .may_be_left_out = value.tensor || solved.fact->form.outermost() == Container::kOptional,
+           .value = id});
     }
   }
 
@@ -112,6 +116,7 @@ class InterfaceComparison {
     if (old.shape.ranked() != input.shape.ranked() || old.shape.rank() != input.shape.rank()) {
       return Add("input", &old, &input, "has another rank", true);
     }
+    CompareElements(old, input);
     bool is_opened = false;
     for (int axis = 0; axis < old.shape.rank(); ++axis) {
       const Cond fits = Eq(sizes_.OfOld(old.shape[axis]), sizes_.OfNew(input.shape[axis]));
@@ -135,6 +140,27 @@ class InterfaceComparison {
                           .breaking = true});
       AddWitness(shared, "excludes");
     }
+  }
+
+  // Without a range of the old model's, or a promise, nothing says which elements suited it.
+  void CompareElements(const InterfacePort& old, const InterfacePort& input) {
+    const ElementRange* was = FindElementRange(before_.solution, old.value);
+    const ElementRange* now = FindElementRange(after_.solution, input.value);
+    const InputSpec* promise = FindElementPromise(before_, old.value);
+    if (now == nullptr) return;
+    Dim min;
+    Dim max;
+    if (promise != nullptr && promise->elements) {
+      std::tie(min, max) = std::pair(promise->elements->min, promise->elements->max);
+    } else if (was != nullptr) {
+      std::tie(min, max) = std::pair(sizes_.OfOld(was->min), sizes_.OfOld(was->max));
+    }
+    const Cond fits = And(Ge(min, sizes_.OfNew(now->min)), Le(max, sizes_.OfNew(now->max)));
+    if (!SizeSearch(sizes_.env(), old_calls_).Breaking(fits)) return;
+    Add("input", &old, &input,
+        fmt::format("takes elements in {}..{}, and no longer all of {}..{}", now->min, now->max,
+                    min, max),
+        true);
   }
 
   void CompareRequirements() {

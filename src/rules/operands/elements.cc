@@ -19,12 +19,21 @@ bool IsRandom(std::string_view op) {
   return op.starts_with("Random") || op == "Bernoulli" || op == "Multinomial";
 }
 
-// Whether the elements of an input or of a random tensor reach `value`, and not only their shapes.
-bool ComesFromData(const Model& model, ValueId value) {
+bool IsDataSize(const Element& element) {
+  const Dim* size = std::get_if<Dim>(&element);
+  return size != nullptr && StageOf(*size) == DimStage::kData;
+}
+
+// Whether the elements of an input or of a random tensor reach `value`, or a size that they decide.
+bool ComesFromData(const RuleContext& context, ValueId value) {
+  const Model& model = context.model();
   const auto visit = [&](ValueId id) {
     const Value& source = model.values[id];
     if (source.kind == ValueKind::kInput ||
         (source.producer && IsRandom(model.OpOf(source.producer).name))) {
+      return WalkStep::kFound;
+    }
+    if (std::ranges::any_of(context.FactOf(id).contents.elements, IsDataSize)) {
       return WalkStep::kFound;
     }
     return MeasuredBy(model, id) ? WalkStep::kPrune : WalkStep::kOn;
@@ -134,6 +143,7 @@ void ExpectIndices(RuleContext& context, int input, Dim least, Dim size, std::st
                      .help = "enlarge what they select from, or correct the indices"};
     });
   };
+  context.UseAsIndices(input, least, size - 1);
   const Contents& indices = context.InputContents(input);
   check(indices.least);
   check(indices.greatest);
@@ -144,7 +154,7 @@ void ExpectIndices(RuleContext& context, int input, Dim least, Dim size, std::st
 
 Dim UnreadSize(RuleContext& context, int input, std::string_view name, Dim max) {
   const ValueId value = context.ValueAt(In(input));
-  if (value && ComesFromData(context.model(), value)) return context.DataDependent(name, 0, max);
+  if (value && ComesFromData(context, value)) return context.DataDependent(name, 0, max);
   context.GiveUp("a size is computed in a way that has no exact formula");
   return {};
 }

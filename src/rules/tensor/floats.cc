@@ -247,6 +247,28 @@ Element ComputeExact(BinaryOp op, ElementType type, const ExactPair& operands) {
   }
 }
 
+// A quotient that was rounded, plus or minus an exact float, as in `ceil(n / 5 + 1)`. Within this
+// limit all roundings together stay below 1 / denominator, so they reach no other integer.
+Element RoundedSum(RuleContext& context, BinaryOp op, ElementType type, const Element& a,
+                   const Element& b) {
+  const bool quotient_first = !MayBeExact(a);
+  const auto* quotient = std::get_if<Ratio>(quotient_first ? &a : &b);
+  const Element& other = quotient_first ? b : a;
+  if (quotient == nullptr || quotient->drifted || !MayBeExact(other) || !IsWide(type)) return {};
+  const std::optional<Ratio> exact = ExactValue(context, other);
+  if (!exact) return {};
+  const Dim rounded = quotient->numerator * exact->denominator;
+  const Dim added = exact->numerator * quotient->denominator;
+  const Dim difference = quotient_first ? rounded - added : added - rounded;
+  const Dim numerator = op == BinaryOp::kAdd ? rounded + added : difference;
+  const Dim denominator = quotient->denominator * exact->denominator;
+  if (!denominator.known() || !StaysWithin(context, numerator, kQuotientLimit / 2) ||
+      !StaysWithin(context, rounded, kQuotientLimit / 2)) {
+    return {};
+  }
+  return Ratio{.numerator = numerator, .denominator = denominator, .drifted = true};
+}
+
 bool IsNan(const double* constant) { return constant != nullptr && std::isnan(*constant); }
 
 }  // namespace
@@ -281,12 +303,29 @@ Dim TruncatedProduct(RuleContext& context, Dim size, const Element& scale) {
   return Truncated(context, Scaled(context, ElementType::kF32, value, *factor, 2 * kHarmlessError));
 }
 
+Dim BoundedProduct(RuleContext& context, Dim size, double scale) {
+  const std::optional<Ratio> fraction = WrittenFraction(scale, 2 * kHarmlessError);
+  if (!fraction) {
+    const Dim above = Truncated(context, scale + 2);
+    return context.DataDependent("resized", 0, size * above);
+  }
+  const auto scaled = [&](Dim from) {
+    return FloorDiv(from * fraction->numerator, fraction->denominator);
+  };
+  // Past the limit, three roundings add less than 4 for each multiple of it, and keep the order.
+  const Dim slack = 4 * FloorDiv(size * fraction->numerator, kQuotientLimit);
+  const Dim last_exact = FloorDiv(kQuotientLimit, fraction->numerator);
+  return context.DataDependent("resized", Min(scaled(size), scaled(last_exact)),
+                               scaled(size) + slack);
+}
+
 Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a) {
   if (const auto* constant = std::get_if<double>(&a)) {
     return std::isfinite(*constant) ? ComputeConstant(op, type, *constant) : Element();
   }
   const auto* ratio = std::get_if<Ratio>(&a);
   if (ratio == nullptr) return {};
+  if (ratio->drifted && op != UnaryOp::kCeil && op != UnaryOp::kFloor) return {};
   const Dim top = ratio->numerator;
   switch (op) {
     case UnaryOp::kAbs:
@@ -321,6 +360,9 @@ Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const 
   if (op == BinaryOp::kMul && right != nullptr) return Scaled(context, type, a, *right);
   const auto* divisor = op == BinaryOp::kDiv ? std::get_if<Ratio>(&b) : nullptr;
   if (divisor != nullptr && !Proven(Ne(divisor->numerator, 0))) return {};
+  if ((op == BinaryOp::kAdd || op == BinaryOp::kSub) && MayBeExact(a) != MayBeExact(b)) {
+    return RoundedSum(context, op, type, a, b);
+  }
   const std::optional<ExactPair> operands = ExactValues(context, a, b);
   return operands ? ComputeExact(op, type, *operands) : Element();
 }

@@ -16,6 +16,9 @@ Element RoundedTo(ElementType type, const Element& element);
 Dim Truncated(RuleContext& context, const Element& element);
 // A size times a scale in float32, truncated.
 Dim TruncatedProduct(RuleContext& context, Dim size, const Element& scale);
+// The same for a size that data decides, which no assumption can keep small: a new such size, whose
+// bounds meet wherever float32 is exact.
+Dim BoundedProduct(RuleContext& context, Dim size, double scale);
 
 Element ComputeFloat(RuleContext& context, UnaryOp op, ElementType type, const Element& a);
 Element ComputeFloat(RuleContext& context, BinaryOp op, ElementType type, const Element& a,

@@ -47,6 +47,9 @@ Extremes ExtremesOfColumn(RuleContext& context, int column, int length) {
 
 // The tuples index the axes of input 0 from `first_axis` on.
 void CheckIndexTuples(RuleContext& context, int first_axis, int length, const Shape& users) {
+  if (const Dim size = context.InputShape(0)[first_axis]; length == 1) {
+    context.UseAsIndices(1, -size, size - 1);
+  }
   for (int column = 0; column < length; ++column) {
     RequireIndicesWithin(context, ExtremesOfColumn(context, column, length), users,
                          first_axis + column);

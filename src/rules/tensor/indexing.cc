@@ -20,6 +20,8 @@ namespace {
 
 // Input 1 holds indices into one axis of input 0.
 void CheckAxisIndices(RuleContext& context, int axis) {
+  const Dim size = context.InputShape(0)[axis];
+  context.UseAsIndices(1, -size, size - 1);
   RequireIndicesWithin(context, ExtremesOf(KnownContents(context, 1)), context.InputShape(1), axis);
 }
 

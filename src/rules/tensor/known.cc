@@ -1,6 +1,7 @@
 #include "rules/tensor/known.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 #include <variant>
 
@@ -60,7 +61,9 @@ Element ElementAt(const Contents& contents, std::int64_t position) {
 }
 
 Element CommonElement(const Contents& contents) {
-  return contents.elements.size() == 1 ? contents.elements.front() : Element();
+  const std::vector<Element>& all = contents.elements;
+  const bool alike = std::ranges::adjacent_find(all, std::not_equal_to()) == all.end();
+  return alike && !all.empty() ? all.front() : Element();
 }
 
 Extremes ExtremesOf(const Contents& contents) {

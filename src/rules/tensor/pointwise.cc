@@ -29,7 +29,7 @@ Contents Tabulate(const Shape& result, bool uniform,
 
 // Whether each element of one operand meets each of the other, as in a column plus a row.
 bool AllPairsMeet(KnownTensor a, KnownTensor b) {
-  if (a.contents->uniform || b.contents->uniform) return true;
+  if (IsKnown(CommonElement(*a.contents)) || IsKnown(CommonElement(*b.contents))) return true;
   if (!a.shape->ranked() || !b.shape->ranked()) return false;
   for (int axis = 1; axis <= std::min(a.shape->rank(), b.shape->rank()); ++axis) {
     if ((*a.shape)[-axis] != 1 && (*b.shape)[-axis] != 1) return false;
@@ -118,6 +118,11 @@ Contents ChooseContents(RuleContext& context, ElementType type, KnownTensor cond
   const Contents conditions = Stretched(condition, result);
   const Contents yes = Stretched(if_true, result);
   const Contents no = Stretched(if_false, result);
+  if (const Truth all = Prove(AsCond(CommonElement(conditions))); all != Truth::kUnknown) {
+    const Contents& chosen = *(all == Truth::kYes ? if_true : if_false).contents;
+    if (chosen.elements.empty()) return Spanning(ExtremesOf(chosen));
+    if (chosen.uniform && !EvaluatedCount(result)) return chosen;
+  }
   return Tabulate(result, conditions.uniform && yes.uniform && no.uniform, [&](std::int64_t i) {
     return Choose(context, type, AsCond(ElementAt(conditions, i)), ElementAt(yes, i),
                   ElementAt(no, i));

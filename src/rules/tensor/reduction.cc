@@ -73,7 +73,7 @@ Contents ReducedContents(RuleContext& context, BinaryOp op, const Shape& kept) {
   if (IsFloat(type) && op != BinaryOp::kMin && op != BinaryOp::kMax) return {};
   const Shape& input = context.InputShape(0);
   const Contents& source = KnownContents(context, 0);
-  if (source.uniform && op == BinaryOp::kAdd) {
+  if ((source.uniform || input.rank() > 1) && op == BinaryOp::kAdd) {
     return UniformSum(context, AsDim(CommonElement(source)), kept);
   }
   const std::optional<View> targets = View::Stretching(kept, input);
@@ -126,18 +126,19 @@ void Reduce(RuleContext& context, std::optional<BinaryOp> op) {
 
 Contents RunningTotals(RuleContext& context, BinaryOp op, int axis) {
   const ElementType type = context.ElementTypeOf(In(0));
-  if (!IsInteger(type) || context.Int("exclusive", 0) != 0) return {};
+  if (!IsInteger(type)) return {};
+  const std::int64_t skipped = context.Int("exclusive", 0);
   const Shape& input = context.InputShape(0);
   const Contents& source = KnownContents(context, 0);
   if (source.uniform && op == BinaryOp::kAdd) {
     // Positions are counted as the running sum of a mask of ones.
-    const Dim first = AsDim(CommonElement(source));
-    const Dim last = first * input[axis];
-    if (Proven(Ge(first, 0)) && Holds(type, last)) {
-      return Spanning({.least = first, .greatest = last});
+    const Dim step = AsDim(CommonElement(source));
+    const Dim last = step * (input[axis] - skipped);
+    if (Proven(Ge(step, 0)) && Holds(type, last)) {
+      return Spanning({.least = step * (1 - skipped), .greatest = last});
     }
   }
-  if (input.rank() != 1 || context.Int("reverse", 0) != 0) return {};
+  if (input.rank() != 1 || skipped != 0 || context.Int("reverse", 0) != 0) return {};
   std::vector<Element> totals;
   for (std::int64_t i = 0; i < EvaluatedCount(input).value_or(0); ++i) {
     const Element next = ElementAt(source, i);

@@ -38,8 +38,14 @@ Dim ScaledSize(RuleContext& context, Dim size, const Element& scale, int scales_
   }
   if (!IsKnown(scale)) return UnreadSize(context, scales_input, "resized");
   const Dim scaled = TruncatedProduct(context, size, scale);
-  if (!scaled.known()) context.GiveUp("float32 rounding of a scaled size has no exact formula");
-  return scaled;
+  if (scaled.known()) return scaled;
+  const auto* factor = std::get_if<double>(&scale);
+  if (StageOf(size) == DimStage::kData) {
+    return factor != nullptr ? BoundedProduct(context, size, *factor)
+                             : context.DataDependent("resized", 0, Dim());
+  }
+  context.GiveUp("float32 rounding of a scaled size has no exact formula");
+  return {};
 }
 
 // `scales` may list nothing, where they are not known.

@@ -43,6 +43,8 @@ class SymbolRenewal {
     return entry->second;
   }
 
+  const std::map<SymbolId, Dim>& renewed() const { return renewed_; }
+
  private:
   bool IsInner(SymbolId id) const { return id.index() >= first_ && id.index() < end_; }
   bool HasInner(Dim dim) const {
@@ -158,6 +160,14 @@ void Calls::Return(RuleContext& context, const Instance& instance) {
     output.fact = solver.solution.facts->MapDims(
         output.fact, {.dim = [&](Dim dim) { return Substitute(dim, renewal); },
                       .cond = [&](Cond cond) { return Substitute(cond, renewal); }});
+  }
+  std::map<SymbolId, NodeId>& origins = solver.solution.data_origins;
+  for (const auto& [inner, outer] : renewal.renewed()) {
+    if (!origins.contains(inner)) continue;
+    for (const SymbolId id : SymbolsOf(outer)) origins.emplace(id, origins.at(inner));
+  }
+  if (context.frame().index_uses != nullptr && instance.frame->index_uses != nullptr) {
+    context.frame().index_uses->calls[context.node_id()] = instance.frame->index_uses;
   }
 }
 

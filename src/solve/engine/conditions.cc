@@ -95,6 +95,9 @@ Cond Translated(Cond condition, const DimEnv& env) {
 
 void StateConditions(const Scope& outermost, Solution& solution) {
   DimEnv& env = *solution.env;
+  for (const SizeCondition& each : outermost.requirements) {
+    if (StageOf(each.condition) == DimStage::kData) solution.data_requirements.push_back(each);
+  }
   solution.requirements = Tidied(env, outermost.requirements);
   if (!outermost.assumptions.empty()) {
     solution.assumed_requirements =

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "ir/model.h"
+#include "solve/index_uses.h"
 #include "types/fact.h"
 
 namespace bbc::core {
@@ -31,7 +32,8 @@ struct Frame {
   NodeId call;
   // What the function's attribute references stand for; unknown in a frame without a call.
   std::vector<std::pair<std::string_view, const Attribute*>> attributes;
-  bool scratch = false;  // Not part of the solution, such as a step towards a fixpoint.
+  bool scratch = false;             // Not part of the solution, such as a step towards a fixpoint.
+  IndexUses* index_uses = nullptr;  // In the solution; none if scratch.
 
   ValueState& operator[](ValueId value) { return values[ids.OffsetOf(value)]; }
   const ValueState& operator[](ValueId value) const { return values[ids.OffsetOf(value)]; }

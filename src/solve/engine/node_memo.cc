@@ -93,10 +93,12 @@ void NodeMemo::Remember(const RuleContext& context) {
                        !LacksShape(*state.fact)});
   }
   if (results_.size() == kMaxResults) results_.clear();
-  results_.emplace(key_, std::move(outputs));
+  results_.emplace(key_, Result{std::move(outputs), context.index_uses()});
 }
 
-void NodeMemo::Repeat(const Outputs& outputs, RuleContext& context) {
+void NodeMemo::Repeat(const Result& result, RuleContext& context) {
+  const Outputs& outputs = result.outputs;
+  for (const auto& [input, min, max] : result.index_uses) context.UseAsIndices(input, min, max);
   const Node& node = context.node();
   Frame& frame = context.frame();
   for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/inlined_vector.h"
@@ -25,14 +26,18 @@ class NodeMemo {
     bool is_known = false;
   };
   using Outputs = absl::InlinedVector<Output, 1>;
+  struct Result {
+    Outputs outputs;
+    std::vector<IndexUse> index_uses;
+  };
 
   // False if the node's result may depend on more than a key can say.
   bool MakeKey(const RuleContext& context);
   void Remember(const RuleContext& context);
-  static void Repeat(const Outputs& outputs, RuleContext& context);
+  static void Repeat(const Result& result, RuleContext& context);
 
   std::string key_;
-  absl::flat_hash_map<std::string, Outputs> results_;
+  absl::flat_hash_map<std::string, Result> results_;
 };
 
 }  // namespace bbc::core

@@ -46,11 +46,13 @@ Solver::Solver(const SolveInput& input, Findings& findings, const Remarks& remar
 
 Frame& Solver::NewFrame(BodyId body) {
   const IdRange<ValueId> ids = model.bodies[body].values;
+  const bool scratch = scopes.current().scratch;
   return frames.emplace_back(
       Frame{.body = body,
             .ids = ids,
             .values = std::vector<ValueState>(ids.size(), {.fact = solution.facts->unknown()}),
-            .scratch = scopes.current().scratch});
+            .scratch = scratch,
+            .index_uses = scratch ? nullptr : &solution.index_uses.emplace_back()});
 }
 
 void Solver::SolveGraph(Frame& frame, GraphId graph) {
@@ -79,6 +81,9 @@ void Solver::SolveNode(Frame& frame, NodeId node) {
     return;
   }
   if (scopes.current().scratch) return;
+  if (frame.index_uses != nullptr && !context.index_uses().empty()) {
+    frame.index_uses->at[node] = context.index_uses();
+  }
   if (context.deferred()) worklist.Defer(context);
   if (!poisoned && !is_repeat) NoteUnknownOutput(context);
   if (remarks_.wanted()) RemarkOnContents(context);

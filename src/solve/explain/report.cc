@@ -84,6 +84,22 @@ Diagnostic Explain(const RuleContext& context, const Failure& failure) {
   return diagnostic;
 }
 
+void RecordTypeConflict(const RuleContext& context, const Failure& failure) {
+  Solver& solver = context.solver();
+  const auto element = [&](std::size_t side) {
+    return side < failure.sides.size() ? ElementOf(context.Types(failure.sides[side].type).only())
+                                       : ElementType::kUndefined;
+  };
+  for (std::size_t side = 0; side < failure.sides.size(); ++side) {
+    const TypeVar type = failure.sides[side].type;
+    solver.solution.type_conflicts.push_back(
+        {.node = context.node_id(),
+         .origin = type ? solver.types.Origin(type) : TypeOrigin(),
+         .has = element(side),
+         .wanted = element(side == 0 ? 1 : 0)});
+  }
+}
+
 void HoldIfProbing(const RuleContext& context, const Failure& failure) {
   Scope& scope = context.solver().scopes.current();
   if (!scope.probing || scope.dead || IsFoundAtLoad(failure)) return;
@@ -103,6 +119,7 @@ void ReportFailure(RuleContext& context, const Failure& failure) {
   // An op may have changed in an opset that we do not know.
   if (context.op().opset_too_new) return;
   if (solver.scopes.current().quiet) return HoldIfProbing(context, failure);
+  RecordTypeConflict(context, failure);
   const std::string cause = CauseOf(context, failure);
   if (IsFoundAtLoad(failure) || solver.scopes.unconditional()) {
     solver.findings.ReportOnce(*failure.check, cause, [&] { return Explain(context, failure); });

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
-#include "check/sizes/violations.h"
 #include "absl/container/flat_hash_map.h"
+#include "check/sizes/violations.h"
 #include "compilation/bind_inputs.h"
 #include "compilation/learning_scope.h"
 #include "diag/checks/solve.h"

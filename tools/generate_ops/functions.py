@@ -80,7 +80,7 @@ def models_of(probe: Probe, schema: Record) -> Iterator[onnx.ModelProto]:
         code = TensorProto.DataType.Value(element.upper())
         inputs.append(helper.make_tensor_value_info(f"x{i}", code, shape))
     outputs = [f"y{i}" for i in range(schema["counts"][2] or 1)]
-    required = {
+    required: Record = {
         attribute: SOME_VALUE[kind]
         for attribute, (kind, is_required) in schema["attributes"].items()
         if is_required and kind in SOME_VALUE

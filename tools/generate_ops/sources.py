@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import onnx
 from onnx import helper
@@ -39,7 +40,8 @@ def takes_any_attribute(refusal: str) -> bool:
 
 
 def onnx_schema(op: onnx.defs.OpSchema) -> Record:
-    def port(formal: onnx.defs.OpSchema.FormalParameter) -> Record:
+    # ONNX's stubs do not say that its enums are enums.
+    def port(formal: Any) -> Record:
         return {
             "name": formal.name,
             "type": formal.type_str,
@@ -47,6 +49,7 @@ def onnx_schema(op: onnx.defs.OpSchema) -> Record:
             "homogeneous": formal.is_homogeneous,
         }
 
+    attributes: Record = op.attributes
     schema: Record = {
         "domain": op.domain,
         "name": op.name,
@@ -56,7 +59,7 @@ def onnx_schema(op: onnx.defs.OpSchema) -> Record:
         "variables": {each.type_param_str: each.allowed_type_strs for each in op.type_constraints},
         "inputs": [port(each) for each in op.inputs],
         "outputs": [port(each) for each in op.outputs],
-        "attributes": {name: [a.type.value, a.required] for name, a in op.attributes.items()},
+        "attributes": {name: [a.type.value, a.required] for name, a in attributes.items()},
     }
     context = onnx.checker.C.CheckerContext()
     context.ir_version = onnx.IR_VERSION

@@ -80,7 +80,7 @@ class Build:
                 )
 
     def bundle(self, programs: list[Path], libraries: list[Path], folder: Path) -> None:
-        """Copies the libraries into the folder under private names, and has the programs use them."""
+        """Copies the libraries into the folder under private names, for the programs to use."""
         copies, replacements = [], []
         for library in libraries:
             name = "libbbc-" + library.name.removeprefix("lib")

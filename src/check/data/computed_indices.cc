@@ -14,7 +14,7 @@
 #include "check/data/data.h"
 #include "check/data/element_ranges.h"
 #include "check/data/facts.h"
-#include "check/violations.h"
+#include "check/sizes/violations.h"
 #include "compilation/typed_diagnostic.h"
 #include "diag/checks/data.h"
 #include "diag/checks/solve.h"

@@ -47,7 +47,7 @@ Dims WithCopies(Dims sizes, const Shape& input) {
 
 // ONNX Runtime's optimiser writes -1 for a lone computed size, which fails beside an empty axis.
 bool InvitesAmbiguity(const Dims& target, const Shape& input) {
-  if (std::ranges::count(target, std::nullopt, &Dim::constant) != 1 ||
+  if (std::ranges::count_if(target, [](Dim size) { return !size.constant(); }) != 1 ||
       std::ranges::count(target, Dim(-1)) > 0) {
     return false;
   }

@@ -44,7 +44,8 @@ Shape ReducedOverUnknownAxes(RuleContext& context, const ListOperand& axes, bool
   const Shape& input = context.InputShape(0);
   if (!input.ranked()) return {};
   if (keep) return Join(input, Dims(input.rank(), 1));
-  if (!axes.items || std::ssize(*axes.items) > input.rank()) return {};
+  // Of two axes, both may be the same one.
+  if (!axes.items || std::ssize(*axes.items) > std::min(1, input.rank())) return {};
   return Shape::OfRank(input.rank() - static_cast<int>(axes.items->size()));
 }
 

@@ -242,7 +242,8 @@ void SetRankOnly(RuleContext& context, const ListOperand& axes, int sign) {
   context.GiveUp("the axes are not known");
   const std::int64_t rank =
       axes.items ? context.InputShape(0).rank() + (sign * std::ssize(*axes.items)) : -1;
-  const bool valid = rank >= 0 && rank <= kMaxRank;
+  // Two axes of a Squeeze may be the same one.
+  const bool valid = rank >= 0 && rank <= kMaxRank && (sign > 0 || axes.items->size() == 1);
   context.SetShape(0, valid ? Shape::OfRank(static_cast<int>(rank)) : Shape());
 }
 

@@ -26,7 +26,7 @@ bool NodeMemo::Run(const Rule& rule, RuleContext& context) {
   }
   if (const auto known = results_.find(key_); known != results_.end()) {
     Repeat(known->second, context);
-    return std::ranges::all_of(known->second, &Output::is_known);
+    return std::ranges::all_of(known->second.outputs, &Output::is_known);
   }
   const Solver& solver = context.solver();
   const auto traces = [&] {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "diag/checks/slots.h"
 #include "diag/checks/solve.h"

@@ -28,7 +28,7 @@ enum class ShapeFrom : std::uint8_t {
   kDims,
   kSourceRank,  // The source's rank, if it has one, and no sizes.
   // These two give no shape if the source has none.
-  kDimsInSource,     // Those of the dims that the source states too.
+  kDimsInSource,     // The source's rank, and those of the dims that it states too.
   kDimsLeavingOpen,  // The dims, but no number where the source has none.
 };
 

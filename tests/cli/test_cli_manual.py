@@ -16,6 +16,7 @@ FOLDERS = {
     "cli.md": "examples/encoder",
     "remarks.md": "examples/encoder",
     "bindings.md": "examples",
+    "targets.md": "examples/target",
 }
 TRANSCRIPTS = [
     pytest.param(folder, command, output, id=command)
@@ -37,7 +38,9 @@ def test_transcripts(bbc, folder, command, output):
     assert result.stdout == output
 
 
-@pytest.mark.parametrize("command", ["compile", "check", "inspect", "explain", "init", "rules"])
+@pytest.mark.parametrize(
+    "command", ["compile", "check", "inspect", "explain", "diff", "init", "rules"]
+)
 def test_every_flag_is_documented(bbc, command):
     flags = set(re.findall(r"--[a-z-]+", bbc(command, "--help").stdout))
     assert "--help" in flags

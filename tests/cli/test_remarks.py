@@ -24,6 +24,11 @@ EVENTFUL = """g (float[N] x, float[2, 3, T] z) => (picked, again, found, mapped,
 }
 <domain: "local", opset_import: ["" : 21]>
 Flip (a) => (b) { b = Neg(a) }"""
+FOLDABLE = """g (float[N, 1] x) => (y) <int64[1] many = {1000000}> {
+    same = Identity(x)
+    zeros = ConstantOfShape(many)
+    y = Max(same, zeros)
+}"""
 
 
 def shown(result):
@@ -48,8 +53,9 @@ def test_remarks_keep_to_the_vocabulary(bbc, write, tmp_path):
     slots = [ROOT / "examples/slots/model.onnx", "--bindings", "spec.json"]
     bbc("check", *slots, "--remarks-file", "slots.jsonl")
     bbc("check", write("model", EVENTFUL), write("limited"), "--remarks-file", "graphs.jsonl")
+    bbc("check", write("foldable", FOLDABLE), "--simplify", "--remarks-file", "rewrites.jsonl")
 
-    remarks = lines_of(tmp_path / "slots.jsonl") + lines_of(tmp_path / "graphs.jsonl")
+    remarks = [remark for path in tmp_path.glob("*.jsonl") for remark in lines_of(path)]
     known = vocabulary()
     for remark in remarks:
         assert list(remark["args"]) == known[remark["pass"], remark["kind"], remark["name"]]

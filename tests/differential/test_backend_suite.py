@@ -1,26 +1,35 @@
 """ONNX's own backend tests, whose stored outputs say what each op really gives."""
 
+import functools
 import re
+import warnings
 from collections import namedtuple
-from pathlib import Path
 
+import numpy as np
 import onnx
 import onnx.compose
 import pytest
+from onnx.backend.test.case.node import collect_testcases
 
 from tools.compare import analysers
 from tools.compare.claims import Claims
 from tools.compare.execution import fed_inputs, without_shapes
 
-DATA = Path(onnx.__file__).parent / "backend/test/data"
-CASES = sorted(path.parent for path in DATA.glob("*/*/test_data_set_0"))
 Group = namedtuple("Group", ["model", "inputs", "outputs"])
 
 
-def stored_tensors(case, side, values):
+@functools.cache
+def cases():
+    with warnings.catch_warnings(action="ignore"):  # Some overflow on purpose.
+        return collect_testcases(None)
+
+
+def stored_tensors(data, values):
     return {
-        value.name: onnx.load_tensor(case / "test_data_set_0" / f"{side}_{index}.pb")
-        for index, value in enumerate(values)
+        value.name: each
+        if isinstance(each, onnx.TensorProto)
+        else onnx.numpy_helper.from_array(np.asarray(each))
+        for each, value in zip(data, values, strict=True)
         if value.type.HasField("tensor_type")
     }
 
@@ -45,11 +54,11 @@ def make_sizes_free(model, inputs):
 def merged_by_opsets(free_sizes):
     """The cases side by side in a few models, since a process for each would take minutes."""
     groups = {}
-    for case in CASES:
-        model = without_shapes(onnx.load(case / "model.onnx"))
-        onnx.compose.add_prefix(model, f"{case.parent.name}/{case.name}/", inplace=True)
-        inputs = stored_tensors(case, "input", fed_inputs(model))
-        outputs = stored_tensors(case, "output", model.graph.output)
+    for case in cases():
+        model = onnx.compose.add_prefix(without_shapes(case.model), f"{case.name}/")
+        fed, given = case.data_sets[0]
+        inputs = stored_tensors(fed, fed_inputs(model))
+        outputs = stored_tensors(given, model.graph.output)
         if free_sizes:
             make_sizes_free(model, inputs)
         opsets = frozenset((opset.domain, opset.version) for opset in model.opset_import)
@@ -73,5 +82,5 @@ def test_claims_match_the_stored_outputs(free_sizes, least_exact, tmp_path):
         exact += claims.score.exact
         judged += len(claims.score.values)
     assert falsehoods == []
-    assert judged >= len(CASES) > 1000
+    assert judged >= len(cases()) > 1000
     assert exact >= least_exact * judged

@@ -95,6 +95,11 @@ HAZARDS = {
         ),
         "v",
     ),
+    "output-of-a-false-rank": (
+        model("""g (float[N, 3] x) => (float[?, ?] y) <int64 two = {2}, int64 last = {-1}> {
+          parts = SplitToSequence<keepdims = 0>(x, two)  y = SequenceAt(parts, last) }"""),
+        "y",
+    ),
     "loop-without-a-trip": (loop("Sub", "float[]"), "o"),
     "assumption": (
         model("""g (float[N, 4] x) => (int64[2] y) <int64[1] two = {2}, int64[1] four = {4}> {
@@ -172,7 +177,7 @@ MISINFERRED = {
         "u = Squeeze(v)  l = Unsqueeze(u, zero)  o = Conv<pads = [-1, 0]>(l, w)",
         "float[1, 6, 1] w = {1, 1, 1, 1, 1, 1}",
     ),
-    "top-zero": misinferred([3], "o, places = TopK(v, zero)"),
+    "top-zero": misinferred([3], "u = Squeeze(v)  o, places = TopK(u, zero)"),
     "statistics": misinferred(
         [2, 3, 1], "u, o = SimplifiedLayerNormalization<axis = 0>(v, w)", "float[1] w = {1}"
     ),

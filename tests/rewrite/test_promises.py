@@ -80,7 +80,7 @@ def test_a_range_cannot_be_widened_afterwards(tmp_path):
     done = simplify(model_of(FLATTEN), tmp_path, "--dim=N=1..8")
     assert compile_file(done.path, "--dim=N=2..4", name="narrow.onnx").status == 0
     [error] = compile_file(done.path, "--dim=N=0..8", name="wide.onnx").errors
-    assert "N >= 1" in error["message"]
+    assert "1 <= N <= 8" in error["message"]
 
 
 def test_the_target_is_checked_on_the_simplified_graph(tmp_path):

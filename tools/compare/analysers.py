@@ -22,7 +22,7 @@ class RefusedError(Exception):
 def bbc(path: Path) -> onnx.ModelProto:
     # Beside the model, external weights need not be copied.
     with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".onnx") as artifact:
-        command = [BBC, "compile", str(path), "-o", artifact.name]
+        command = [BBC, "compile", str(path), "-o", artifact.name, "--share-weights"]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise RefusedError(f"exit status {done.returncode}: {done.stdout}{done.stderr}")

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Callable, Mapping
@@ -53,9 +54,11 @@ class _Evaluator(ast.NodeVisitor):
         return _ARITHMETIC[type(node.op).__name__](self.visit(node.left), self.visit(node.right))
 
     def visit_Compare(self, node: ast.Compare) -> Any:
-        (relation,), (right,) = node.ops, node.comparators
-        compare = getattr(operator, _COMPARISONS[type(relation).__name__])
-        return compare(self.visit(node.left), self.visit(right))
+        sides = [self.visit(side) for side in (node.left, *node.comparators)]
+        return all(
+            getattr(operator, _COMPARISONS[type(relation).__name__])(left, right)
+            for relation, (left, right) in zip(node.ops, itertools.pairwise(sides), strict=True)
+        )
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
         parts = (self.visit(part) for part in node.values)

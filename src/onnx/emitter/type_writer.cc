@@ -99,15 +99,16 @@ PlannedShape ShapeToWrite(const Declaration& declaration, const DecodedType& old
   const ShapeFrom from = declaration.shape_from;
   if (from == ShapeFrom::kDims) return declaration.dims;
   if (from == ShapeFrom::kNowhere || !old.dims) return std::nullopt;
-  if (from == ShapeFrom::kSourceRank) return std::vector<PlannedDim>(old.dims->size());
   std::vector<PlannedDim> dims = declaration.dims;
   const bool same_rank = dims.size() == old.dims->size();
-  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-    const DeclaredDim stated = same_rank ? (*old.dims)[axis] : DeclaredDim();
+  if (from == ShapeFrom::kSourceRank || (from == ShapeFrom::kDimsInSource && !same_rank)) {
+    return std::vector<PlannedDim>(old.dims->size());
+  }
+  for (std::size_t axis = 0; same_rank && axis < dims.size(); ++axis) {
+    const DeclaredDim stated = (*old.dims)[axis];
     const PlannedDim source{stated.size, std::string(stated.name)};
     if (from == ShapeFrom::kDimsInSource && dims[axis] != source) dims[axis] = {};
-    if (from == ShapeFrom::kDimsLeavingOpen && same_rank && dims[axis].size &&
-        source.size.value_or(-1) < 0) {
+    if (from == ShapeFrom::kDimsLeavingOpen && dims[axis].size && source.size.value_or(-1) < 0) {
       dims[axis] = source;
     }
   }

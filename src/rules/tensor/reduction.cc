@@ -74,8 +74,9 @@ Contents ReducedContents(RuleContext& context, BinaryOp op, const Shape& kept) {
   if (IsFloat(type) && op != BinaryOp::kMin && op != BinaryOp::kMax) return {};
   const Shape& input = context.InputShape(0);
   const Contents& source = KnownContents(context, 0);
-  if ((source.uniform || input.rank() > 1) && op == BinaryOp::kAdd) {
-    return UniformSum(context, AsDim(CommonElement(source)), kept);
+  if (op == BinaryOp::kAdd && (source.uniform || input.rank() > 1)) {
+    const Dim term = AsDim(CommonElement(source));
+    if (term.known()) return UniformSum(context, term, kept);
   }
   const std::optional<View> targets = View::Stretching(kept, input);
   const std::optional<std::int64_t> count = EvaluatedCount(input);

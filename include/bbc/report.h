@@ -50,6 +50,9 @@ BBC_API std::string Render(std::span<const CatalogueEntry> entries, Format forma
 // Text, or JSON that also holds the diagnostics.
 BBC_API std::string RenderInspection(const Result& result, Format format = Format::kText,
                                      const InspectOptions& options = {});
+// Text or JSON: those parts of an inspection.
+BBC_API std::string Render(const Cost& cost, Format format = Format::kText);
+BBC_API std::string Render(const ArenaPlan& plan, Format format = Format::kText);
 // The three shape flags of TensorRT's trtexec, on one line for a shell. Empty with no inputs.
 BBC_API std::string RenderForTrtexec(const ShapeProfile& profile);
 

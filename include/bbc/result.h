@@ -19,7 +19,7 @@ namespace bbc {
 // What one compilation found. After an error, it still holds all that could be derived.
 class BBC_API Result : public TypedModel {
  public:
-  // Facts about the artifact that are no fault, such as why a recording gets no passport.
+  // Facts that are no fault, such as why a model is not simplified or gets no passport.
   std::vector<std::string> notes() const;
   // If the model is an artifact: the bindings in it that were applied, as "dims.sequence = 1..128".
   std::vector<std::string> stored_bindings() const;

@@ -68,6 +68,15 @@ class Condition(str):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ElementBounds:
+    """The least and the greatest element of an integer input, as numbers or formulas."""
+
+    min: int | str
+    max: int | str
+    place: Place
+
+
+@dataclass(frozen=True, kw_only=True)
 class Value:
     """A dim is a number, a formula of the dims, or "?". With no known rank, `shape` is None."""
 
@@ -75,6 +84,8 @@ class Value:
     text: str
     type: str
     shape: list[int | str] | None = None
+    elements: ElementBounds | None = None
+    promised_elements: ElementBounds | None = None
 
     def __str__(self) -> str:
         return _core.escape(f"{self.name}: {self.text}")
@@ -89,84 +100,6 @@ class ChainLink(Value):
     from_: ExportedFrom | None = None
     reasons: list[str]
     causes: list[int]
-
-
-@dataclass(frozen=True, kw_only=True)
-class InputDim:
-    """A size that the model leaves open. Formulas call it `name`."""
-
-    name: str
-    declared_name: str | None = None
-    input: str
-    axis: int
-    fixed: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class ValueCounts:
-    exact: int
-    data_dependent: int
-    unknown: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class UnknownCause:
-    """Where a type or shape first became unknown, and how many values followed."""
-
-    reason: str
-    values: int
-    place: Place
-
-
-@dataclass(frozen=True, kw_only=True)
-class PeakMemory:
-    """The most that the activations need at once. It is a lower bound if any buffer is unsized."""
-
-    bytes: int
-    unsized_buffers: int
-    sizes: dict[str, int] = field(default_factory=dict)
-    place: Place
-
-
-@dataclass(frozen=True, kw_only=True)
-class Memory:
-    weight_bytes: int
-    peak: PeakMemory | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RuntimeRange:
-    """The releases that can run a model, oldest first, and what rules out the others."""
-
-    releases: list[str]
-    limits: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class SlotUse:
-    name: str
-    role: str
-    component: str
-    storage: dict[str, str]
-    nodes: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Inspection:
-    """What `bbc inspect` shows beyond a report's own fields. It prints as that command does."""
-
-    dims: list[InputDim]
-    slots: list[SlotUse]
-    values: ValueCounts
-    unknowns: list[UnknownCause]
-    memory: Memory
-    ir_version: int
-    opsets: dict[str, int]
-    onnxruntime: RuntimeRange | None = None
-    text: str = field(repr=False)
-
-    def __str__(self) -> str:
-        return self.text
 
 
 @dataclass(frozen=True, kw_only=True)

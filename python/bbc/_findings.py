@@ -10,7 +10,9 @@ from bbc._data import Change, Condition, Diagnostic, Simplification, Value
 from bbc._decode import decode
 
 Format = Literal["text", "json", "sarif", "github"]
-Native = TypeVar("Native", _core.Outcome, _core.Run, _core.Difference, _core.SizedModel)
+Native = TypeVar(
+    "Native", _core.Outcome, _core.Run, _core.Difference, _core.SizedModel, _core.ArenaPlan
+)
 
 
 class Error(Exception):
@@ -96,6 +98,17 @@ class Outcome(Findings[_core.Outcome]):
     def stored_bindings(self) -> list[str]:
         """If the model is an artifact: the bindings in it that were applied."""
         return decode(list[str], self._model["stored_bindings"])
+
+    @property
+    def artifact(self) -> str | None:
+        """Where it was written, if it was."""
+        path: str | None = self._model.get("artifact")
+        return path
+
+    @property
+    def notes(self) -> list[str]:
+        """Facts that are no fault, such as why the model was not simplified."""
+        return decode(list[str], self._model["notes"])
 
     @property
     def simplified(self) -> Simplification | None:

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping
 from typing import SupportsIndex
 
 from bbc import _core
-from bbc._data import Explanation, Inspection, Value
+from bbc._data import Explanation, Value
 from bbc._decode import decode
 from bbc._findings import Findings, Outcome
+from bbc._inspection import Inspection
+from bbc._planning import Cost, Node, Plan, SizedValue, checked_alignment, cost_of
 
 
 class Report(Outcome):
@@ -37,11 +39,31 @@ class Report(Outcome):
         }
         return decode(Explanation, json.loads(render(_core.Format.json)) | pictures)
 
-    def inspect(self) -> Inspection:
-        """The dims, slots, unknowns, memory and versions."""
-        render = self._solved.inspect
+    def inspect(self, *, values: bool = False, cost: bool = False) -> Inspection:
+        """The dims, slots, unknowns, memory, cost and versions. The arguments are the flags."""
+
+        def render(format: _core.Format) -> str:
+            return self._solved.inspect(format, bool(values), bool(cost))
+
         text = render(_core.Format.text).rstrip("\n")
         return decode(Inspection, json.loads(render(_core.Format.json)) | {"text": text})
+
+    @functools.cached_property
+    def nodes(self) -> list[Node]:
+        """Those of the main graph, in the order in which they run."""
+        nodes = self._result.nodes()
+        for node in nodes:
+            for side in ("inputs", "outputs"):
+                node[side] = [None if i is None else self.values[i].name for i in node[side]]
+        return [Node(**node) for node in nodes]
+
+    def cost(self) -> Cost | None:
+        """As formulas of the dims. None for a recording, or a model with errors."""
+        return cost_of(self._solved.cost())
+
+    def plan_arena(self, alignment: SupportsIndex = 16) -> Plan:
+        """One plan for every size in the bound ranges."""
+        return Plan(self._result, self._result.plan_arena(checked_alignment(alignment)))
 
     def at_sizes(
         self, sizes: Mapping[str, SupportsIndex] | None = None, /, **more: SupportsIndex
@@ -75,10 +97,24 @@ class Sized(Findings[_core.SizedModel]):
         super().__init__(native)
         self._result = result
 
+    def value(self, name: str) -> SizedValue:
+        """Raises `KeyError`."""
+        self.raise_for_errors()
+        shape, size, contents = self._native.value(self._result, name)
+        return SizedValue(shape=shape, bytes=size, contents=contents)
+
     def shape(self, name: str) -> list[int] | None:
         """None if data decides it, or if it is unknown. Raises `KeyError`."""
+        return self.value(name).shape
+
+    def cost(self) -> Cost | None:
+        """None for a recording."""
         self.raise_for_errors()
-        return self._native.shape(self._result, name)
+        return cost_of(self._native.cost())
+
+    def plan_arena(self, alignment: SupportsIndex = 16) -> Plan:
+        self.raise_for_errors()
+        return Plan(self._result, self._native.plan_arena(checked_alignment(alignment)))
 
 
 def _size(size: SupportsIndex) -> int:

@@ -20,6 +20,8 @@
 
 #include "bbc/bbc.h"
 #include "gil.h"
+#include "planning.h"
+#include "values.h"
 
 namespace bbc::python {
 namespace {
@@ -78,28 +80,6 @@ std::string ValuesAsJson(std::vector<Value> values) {
   links.reserve(values.size());
   for (Value& value : values) links.push_back({.value = std::move(value)});
   return Render(links, Format::kJson);
-}
-
-std::vector<Value> AllValues(const Result& result) {
-  std::vector<Value> values;
-  while (std::optional<Value> value = result.value(values.size())) {
-    values.push_back(*std::move(value));
-  }
-  return values;
-}
-
-// Throws KeyError.
-Value ValueNamed(const Result& result, std::string_view name, std::string_view function) {
-  if (std::optional<Value> value = result.FindValue(name, function)) return *std::move(value);
-  const std::vector<Value> values = AllValues(result);
-  std::vector<std::string_view> names;
-  for (const Value& value : values) {
-    if (function.empty() || value.place.function == function) names.emplace_back(value.name);
-  }
-  std::string message = "there is no value `" + std::string(name) + "`";
-  if (!function.empty()) message += " in the function `" + std::string(function) + "`";
-  if (!names.empty()) message += ": " + Suggest(name, names);
-  throw nb::key_error(Escape(message).c_str());
 }
 
 // What `bbc check` does with its paths, one model at a time, so that Python can be interrupted.
@@ -202,25 +182,18 @@ void DefineResult(nb::module_& module) {
           kWithoutGil)
       .def(
           "inspect",
-          [](const Result& result, Format format) { return RenderInspection(result, format); },
+          [](const Result& result, Format format, bool values, bool cost) {
+            return RenderInspection(result, format, {.values = values, .cost = cost});
+          },
           kWithoutGil)
+      .def("nodes", &NodesOf)
+      .def(
+          "cost", [](const Result& result) { return result.cost(); }, kWithoutGil)
+      .def("plan_arena", &Result::PlanArena, kWithoutGil)
       .def("at_sizes", &Result::AtSizes, nb::keep_alive<0, 1>(), kWithoutGil)
       .def("at_shapes", &Result::AtShapes, nb::keep_alive<0, 1>(), kWithoutGil)
       .def(
           "diff", [](const Result& old_model, const Result& now) { return Diff(old_model, now); },
-          kWithoutGil);
-}
-
-void DefineSizedModel(nb::module_& module) {
-  nb::class_<SizedModel>(module, "SizedModel")
-      .def("ok", &SizedModel::ok)
-      .def("render", [](const SizedModel& sized,
-                        Format format) { return Render(sized.diagnostics(), format); })
-      .def(
-          "shape",
-          [](const SizedModel& sized, const Result& result, std::string_view name) {
-            return sized.shape(ValueNamed(result, name, "").index);
-          },
           kWithoutGil);
 }
 
@@ -264,6 +237,6 @@ NB_MODULE(_core, module) {
       .value("mermaid", bbc::Format::kMermaid);
   bbc::python::DefineCompiler(module);
   bbc::python::DefineFindings(module);
-  bbc::python::DefineSizedModel(module);
+  bbc::python::DefinePlanning(module);
   bbc::python::DefineResult(module);
 }

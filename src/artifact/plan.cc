@@ -45,10 +45,7 @@ class Declarer {
  private:
   // The model's inputs keep the names that formulas use, and sizes that the bindings replaced.
   ShapeFrom WithholdingOf(ValueId id) const {
-    const Value& value = model_.values[id];
-    const bool is_fed =
-        value.kind == ValueKind::kInput && value.graph == model_.bodies[model_.main].graph;
-    return is_fed ? ShapeFrom::kDimsLeavingOpen : ShapeFrom::kDimsInSource;
+    return model_.IsMainInput(id) ? ShapeFrom::kDimsLeavingOpen : ShapeFrom::kDimsInSource;
   }
 
   // The element type in which the model holds the value, should its type be none of ONNX's.

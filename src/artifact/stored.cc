@@ -7,6 +7,15 @@
 #include "fmt/format.h"
 
 namespace bbc::core {
+namespace {
+
+// As `--target` does, which leaves the other keys of a target as they are.
+bool OnlyNamesRuntime(const Target& target) {
+  return !target.runtime.empty() && !LimitsNodes(target) && !target.ir_version &&
+         target.opsets.empty();
+}
+
+}  // namespace
 
 std::map<std::string, std::int64_t> FixedDimsOf(RecordedDims dims) {
   std::map<std::string, std::int64_t> fixed;
@@ -61,12 +70,16 @@ std::vector<std::string> TakenFromStored(const Spec& given, const Spec& stored) 
   };
   by_entry("dims", &Spec::dims, [](const DimSpec& dim) { return ToString(dim); });
   by_entry("inputs", &Spec::inputs, [](const InputSpec& input) { return ToString(input); });
+  by_entry("outputs", &Spec::outputs, [](const InputSpec& output) { return ToString(output); });
   by_entry("rules", &Spec::rules,
            [](Level level) { return kLevelNames.at(static_cast<std::size_t>(level)); });
   as_whole("slots", &Spec::slots, [](const auto& slot) { return slot.name; });
   as_whole("types", &Spec::types, [](const auto& type) { return type.node.id; });
   as_whole("ops", &Spec::ops, [](const auto& op) { return op.name; });
-  if (!given.target && stored.target) taken.emplace_back("target");
+  if (stored.target &&
+      (!given.target || (OnlyNamesRuntime(*given.target) && !OnlyNamesRuntime(*stored.target)))) {
+    taken.emplace_back("target");
+  }
   return taken;
 }
 
@@ -78,6 +91,10 @@ Spec WithStoredSpec(Spec given, Spec stored) {
   if (given.slots.empty()) given.slots = std::move(stored.slots);
   if (given.types.empty()) given.types = std::move(stored.types);
   if (given.ops.empty()) given.ops = std::move(stored.ops);
+  if (given.target && stored.target && OnlyNamesRuntime(*given.target)) {
+    stored.target->runtime = given.target->runtime;
+    given.target.reset();
+  }
   if (!given.target) given.target = std::move(stored.target);
   return given;
 }

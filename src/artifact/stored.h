@@ -32,8 +32,8 @@ Spec StoredSpec(const ArtifactRecord& record, const Model& model, Findings& find
 // What WithStoredSpec takes from `stored`, an entry a line: "dims.sequence = 1..128", "target".
 std::vector<std::string> TakenFromStored(const Spec& given, const Spec& stored);
 
-// `given`, with what it leaves out taken from `stored`: dims, inputs and levels one by one, and
-// each other key as a whole.
+// `given`, with what it leaves out taken from `stored`: dims, inputs, outputs and levels one by
+// one, and each other key as a whole.
 Spec WithStoredSpec(Spec given, Spec stored);
 
 }  // namespace bbc::core

@@ -50,6 +50,11 @@ struct TypeSpec {
   Place place;
 };
 
+// Whether it says more of nodes and values than their runtime and versions.
+inline bool LimitsNodes(const Target& target) {
+  return target.ops || target.types || target.max_rank || target.static_shapes || !target.broadcast;
+}
+
 class SpecSource;
 
 struct Spec {

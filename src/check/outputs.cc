@@ -1,6 +1,7 @@
 #include "check/outputs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 #include "bindings/notation.h"
 #include "bindings/source.h"
 #include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "compilation/size_search.h"
 #include "compilation/typed_diagnostic.h"
 #include "diag/checks/bindings.h"
@@ -22,13 +24,19 @@
 namespace bbc::core {
 namespace {
 
+std::vector<Cond> ServedAndPromised(const Spec& spec, const Solution& solution) {
+  std::vector<Cond> given = ServedSizes(spec, solution);
+  std::ranges::copy(PromisesAboutData(spec, solution), std::back_inserter(given));
+  return given;
+}
+
 class OutputChecker {
  public:
   OutputChecker(const Compilation& compilation, const Solution& solution, Findings& findings)
       : compilation_(compilation),
         solution_(solution),
         findings_(findings),
-        search_(*solution.env, ServedSizes(compilation.spec, solution)) {}
+        search_(*solution.env, ServedAndPromised(compilation.spec, solution)) {}
 
   void Run(ValueId output, const InputSpec& wanted) {
     const SolvedValue& solved = solution_.values[output];

@@ -12,11 +12,12 @@ namespace bbc::core {
 Solved SolveAt(Compilation& compilation, FixedDims sizes, Assuming assuming,
                const Remarks& remarks) {
   Problem& problem = compilation.problem;
-  problem.assuming = assuming;
+  std::swap(problem.assuming, assuming);
   std::swap(problem.fixed_dims, sizes);
   Solved solved;
   solved.solution = Solve({compilation.model, compilation.lattice, compilation.rules, problem},
                           solved.findings, remarks);
+  std::swap(problem.assuming, assuming);
   std::swap(problem.fixed_dims, sizes);
   return solved;
 }

@@ -141,13 +141,17 @@ const BoundDim* FindBoundDim(const Spec& spec, const InputDim& dim) {
 
 std::vector<Cond> BoundRanges(const Spec& spec, const Solution& solution) {
   std::vector<Cond> ranges = solution.axes_exist;
-  for (const InputDim& dim : solution.input_dims) {
-    const BoundDim* bound = FindBoundDim(spec, dim);
-    if (bound == nullptr || dim.dim.constant()) continue;
-    const Dim formula = InputFormula(solution, bound->second.formula);
-    if (formula.known()) ranges.push_back(Eq(dim.dim, formula));
-    std::ranges::copy(Within(formula.known() ? formula : dim.dim, bound->second.range()),
-                      std::back_inserter(ranges));
+  // Plain ranges come first: learning a relation may replace one of its dims by a formula.
+  for (const bool derived : {false, true}) {
+    for (const InputDim& dim : solution.input_dims) {
+      const BoundDim* bound = FindBoundDim(spec, dim);
+      if (bound == nullptr || dim.dim.constant()) continue;
+      const Dim formula = InputFormula(solution, bound->second.formula);
+      if (formula.known() != derived) continue;
+      if (derived) ranges.push_back(Eq(dim.dim, formula));
+      std::ranges::copy(Within(derived ? formula : dim.dim, bound->second.range()),
+                        std::back_inserter(ranges));
+    }
   }
   return ranges;
 }

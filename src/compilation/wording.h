@@ -6,7 +6,7 @@
 
 #include "bindings/spec.h"
 
-// Phrases that the diagnostics of slots and lints share.
+// Phrases that the diagnostics of several checks share.
 namespace bbc::core {
 
 // "`a`, `b` and `c`"; a long list is cut short.

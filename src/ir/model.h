@@ -198,6 +198,10 @@ struct Model {
   const Op& OpOf(NodeId node) const { return ops[nodes[node].op]; }
   BodyId BodyOf(NodeId node) const { return graphs[nodes[node].graph].body; }
   const Graph& GraphOf(BodyId body) const { return graphs[bodies[body].graph]; }
+  bool IsMainInput(ValueId value) const {
+    return main && values[value].kind == ValueKind::kInput &&
+           values[value].graph == bodies[main].graph;
+  }
 };
 
 }  // namespace bbc::core

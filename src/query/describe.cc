@@ -70,23 +70,23 @@ bbc::Value UnnamedValue(const Compilation& compilation, ValueId value) {
     described.shape = PublicShape(solved.fact->shape);
     described.stage = static_cast<Stage>(solved.fact->shape.stage());
   }
-  if (compilation.model.values[value].kind == ValueKind::kInput) {
-    AddElementBounds(compilation, value, described);
-  }
   return described;
 }
 
-bbc::Value WithNameAndPlace(bbc::Value described, const Model& model, ValueId value) {
+// Adds what values of one type and shape do not share.
+bbc::Value Individual(bbc::Value described, const Compilation& compilation, ValueId value) {
+  const Model& model = compilation.model;
   described.index = value.index();
   described.name = model.values[value].name;
   described.place = PlaceOf(model, value);
+  if (model.IsMainInput(value)) AddElementBounds(compilation, value, described);
   return described;
 }
 
 }  // namespace
 
 bbc::Value PublicValue(const Compilation& compilation, ValueId value) {
-  return WithNameAndPlace(UnnamedValue(compilation, value), compilation.model, value);
+  return Individual(UnnamedValue(compilation, value), compilation, value);
 }
 
 bbc::Value ValueDescriber::Describe(const Compilation& compilation, ValueId value) {
@@ -94,7 +94,7 @@ bbc::Value ValueDescriber::Describe(const Compilation& compilation, ValueId valu
   const std::pair key(solved.type, solved.fact);
   auto entry = typed_.find(key);
   if (entry == typed_.end()) entry = typed_.emplace(key, UnnamedValue(compilation, value)).first;
-  return WithNameAndPlace(entry->second, compilation.model, value);
+  return Individual(entry->second, compilation, value);
 }
 
 bbc::Signature SignatureOf(const Compilation& compilation) {

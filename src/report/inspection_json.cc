@@ -56,10 +56,7 @@ Json MemoryJson(const InspectionPage& page) {
                     {"sizes", JsonObject(page.inspection.sample_sizes)},
                     {"place", PlaceJson(page.peak->place)}};
   }
-  if (page.arena.ok()) json["arena"] = ArenaJson(page.arena);
-  if (!page.arena.diagnostics.empty()) {
-    json["diagnostics"] = JsonList(page.arena.diagnostics, DiagnosticJson);
-  }
+  AddPlanJson(page.arena, json);
   return json;
 }
 

@@ -149,7 +149,7 @@ std::string InspectionAsText(const InspectionPage& page) {
          ValuesSection(page.inspection.counts) +
          InspectionSection("unknown because of", page.inspection.unknowns, UnknownRow) +
          VersionsSection(page.inspection) + MemorySection(page) +
-         (page.cost ? CostAsText(*page.cost) : "") +
+         (page.cost ? "\n" + CostAsText(*page.cost) : "") +
          (page.values ? ValueListAsText(*page.values) : "");
 }
 

@@ -17,7 +17,8 @@ std::vector<TableRow> ArenaRows(const ArenaPlan& plan);
 std::string CostAsText(const Cost& cost);
 std::string ValueListAsText(std::span<const ListedValue> values);
 
-Json ArenaJson(const ArenaPlan& plan);
+// Sets `arena` if there is a plan, and `diagnostics` if it has any.
+void AddPlanJson(const ArenaPlan& plan, Json& json);
 Json CostJson(const Cost& cost);
 Json ListedValueJson(const ListedValue& listed);
 

@@ -22,8 +22,6 @@ Json WithShare(Json json, const CostShare& share) {
   return json;
 }
 
-}  // namespace
-
 Json ArenaJson(const ArenaPlan& plan) {
   return {{"bytes", plan.bytes},
           {"alignment", plan.alignment},
@@ -32,6 +30,13 @@ Json ArenaJson(const ArenaPlan& plan) {
           {"covers_ranges", plan.covers_ranges},
           {"sizes", JsonObject(plan.sizes)},
           {"peak", PlaceJson(plan.peak)}};
+}
+
+}  // namespace
+
+void AddPlanJson(const ArenaPlan& plan, Json& json) {
+  if (plan.ok()) json["arena"] = ArenaJson(plan);
+  if (!plan.diagnostics.empty()) json["diagnostics"] = JsonList(plan.diagnostics, DiagnosticJson);
 }
 
 Json CostJson(const Cost& cost) {

@@ -136,7 +136,7 @@ std::string CostAsText(const Cost& cost) {
   if (cost.cache_bytes_per_token) {
     rows.push_back(TotalRow("cache for a token", *cost.cache_bytes_per_token, BytesText));
   }
-  return "\ncost\n" + Table(rows, "  ") + UncountedSection(cost.uncounted) +
+  return "cost\n" + Table(rows, "  ") + UncountedSection(cost.uncounted) +
          ShareSection("multiply-adds by op", cost.by_op, &CostShare::macs, CountText) +
          ShareSection("multiply-adds by type", cost.by_type, &CostShare::macs, CountText) +
          ShareSection("results by op", cost.by_op, &CostShare::result_bytes, BytesText) +

@@ -20,7 +20,7 @@ std::string AsShellWord(std::string_view text) {
     return absl::ascii_isalnum(c) || absl::StrContains("_.:,/-", c);
   };
   if (std::ranges::all_of(text, is_inert)) return std::string(text);
-  return fmt::format("'{}'", absl::StrReplaceAll(Printable(text), {{"'", R"('\'')"}}));
+  return fmt::format("'{}'", absl::StrReplaceAll(PrintableInFull(text), {{"'", R"('\'')"}}));
 }
 
 }  // namespace

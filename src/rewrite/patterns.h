@@ -5,8 +5,7 @@
 
 #include "rewrite/site.h"
 
-// Each pattern leaves fewer nodes, or the same number with less to compute, so sweeps come to an
-// end. docs/simplify.md lists them.
+// docs/simplify.md lists the patterns.
 namespace bbc::core::rewrite {
 
 struct Pattern {

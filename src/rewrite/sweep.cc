@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -26,7 +27,8 @@ namespace {
 // Patches of the nodes of patches. What is left waits for the next sweep.
 constexpr int kMaxPatchDepth = 8;
 constexpr std::int64_t kProofStepsPerNode = 2000;
-constexpr std::string_view kPinned = "an annotation or a runtime's own inference relies on it";
+constexpr std::string_view kPinned =
+    "an annotation, a binding or a runtime's own inference relies on it";
 // Before this, a Constant node holds floats only.
 constexpr int kFirstOpsetWithAnyConstant = 9;
 
@@ -34,11 +36,12 @@ constexpr int kFirstOpsetWithAnyConstant = 9;
 // False if the node is no more than that already.
 bool ServePorts(const Site& site, Patch& patch) {
   const Draft& draft = site.draft();
+  absl::flat_hash_set<ValueId> renamed;
   for (std::size_t i = 0; i < patch.results.size(); ++i) {
     const ValueId output = site.node().outputs[i];
     ValueId& result = patch.results[i];
     if (!result || patch.IsNew(result) || !draft.values[output].port) continue;
-    if (draft.CanTakePlaceOf(result, output)) continue;
+    if (draft.CanTakePlaceOf(result, output) && renamed.insert(result).second) continue;
     if (site.kind() == "Identity" || site.Is(OpProperty::kConstant)) return false;
     result = patch.AddNode({.op = "Identity", .inputs = {result}}, site.FactOf(output).form.plain()
                                                                        ? site.TypeOf(output)
@@ -47,25 +50,27 @@ bool ServePorts(const Site& site, Patch& patch) {
   return true;
 }
 
-bool CanWrite(const Site& site, const Patch& patch, ValueId constant) {
-  const auto result = std::ranges::find(patch.results, constant);
-  const bool is_port =
-      result != patch.results.end() &&
-      site.draft().values[site.node().outputs[result - patch.results.begin()]].port;
+bool CanWrite(const Site& site, const NewValue& constant, bool is_port) {
   if (site.draft().TakesWeights(site.node().graph) && !is_port) return true;
   const Op* op = site.draft().FindOp("Constant", site.node().graph);
-  return op != nullptr &&
-         (op->opset >= kFirstOpsetWithAnyConstant || IsFloat(patch[constant].element));
+  return op != nullptr && (op->opset >= kFirstOpsetWithAnyConstant || IsFloat(constant.element));
 }
 
 // Why the patch cannot be applied; empty if it can.
 std::string_view FindObstacle(const Site& site, const Patch& patch) {
+  absl::flat_hash_set<ValueId> ports;
+  for (std::size_t i = 0; i < patch.results.size(); ++i) {
+    const ValueId output = site.node().outputs[i];
+    if (output && site.draft().values[output].port) ports.insert(patch.results[i]);
+  }
   std::int64_t bytes = 0;
   for (std::size_t i = 0; i < patch.values().size(); ++i) {
     const NewValue& value = patch.values()[i];
     if (value.data) {
       bytes += std::ssize(value.data->bytes());
-      if (!CanWrite(site, patch, patch.IdOf(i))) return "this opset cannot hold the constant";
+      if (!CanWrite(site, value, ports.contains(patch.IdOf(i)))) {
+        return "this opset cannot hold the constant";
+      }
       continue;
     }
     const NewNode& node = value.node;
@@ -88,10 +93,7 @@ class Sweeper {
 
   void SweepGraph(GraphId id) {
     if (draft_.graphs[id].frozen) return;
-    for (const ValueId input : draft_.model().graphs[id].inputs) {
-      // A default has its own sizes, whatever the other inputs have.
-      if (!draft_.model().values[input].tensor) sizes_.AddAxes(input);
-    }
+    for (const ValueId input : draft_.model().graphs[id].inputs) sizes_.AddAxes(input);
     for (const ValueId weight : draft_.graphs[id].weights) VisitConstant(weight);
     for (const NodeId node : std::exchange(draft_.graphs[id].nodes, {})) Visit(node, 0);
   }

@@ -189,6 +189,15 @@ void DeriveDims(Solver& solver) {
   }
 }
 
+// A default has its own sizes, whatever the other inputs and the bindings give a dim of that name.
+void DoubtDefault(Solver& solver, Shape& shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis].constant()) continue;
+    solver.solution.believed_shapes = true;
+    if (!solver.problem.believes_declared_shapes) shape = shape.With(axis, Dim());
+  }
+}
+
 const Fact* WithShapeMapped(const Solution& solution, const Fact* fact,
                             Dim (*map)(const Solution&, Dim)) {
   return solution.facts->MapDims(fact, {.dim = [&](Dim dim) { return map(solution, dim); },
@@ -230,6 +239,7 @@ InputFacts MakeInputFacts(Solver& solver, std::span<const ValueId> inputs) {
     if (const auto element = filled.find(inputs[i]); element != filled.end()) {
       facts[i].contents = {.elements = {element->second}, .uniform = true};
     }
+    if (solver.model.values[inputs[i]].tensor) DoubtDefault(solver, facts[i].shape);
     const Fact* fact = solution.facts->Intern(std::move(facts[i]));
     if (derives) fact = WithShapeMapped(solution, fact, WithFixedDims);
     made.emplace_back(inputs[i], fact);

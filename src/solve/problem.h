@@ -55,7 +55,8 @@ struct Problem {
   // to be small enough for int32, so the answer holds for such sizes only.
   std::map<ValueId, Element> filled_inputs;
   Assuming assuming = Assuming::kAnything;
-  bool believes_declared_shapes = true;  // Of the results of an op that has no rule.
+  // Of the results of an op that has no rule, and of inputs that have a default.
+  bool believes_declared_shapes = true;
   // If the model is an artifact: the dims whose names bbc made, and not the model's author.
   std::set<std::string, std::less<>> renamed_dims;
 };

@@ -56,6 +56,7 @@ def test_names_and_inner_nodes_are_no_change(diff, old, new):
         (unary(), unary(body="y = Concat<axis = 0>(x, x)"), "has another size on axis 0"),
         (unary(body=BOTH, outputs="y, z"), unary(), "output `z` is gone"),
         (unary(body=BOTH, outputs="y, z"), unary(body=BOTH, outputs="z, y"), "by position"),
+        (unary(), unary(body=BOTH, outputs="z, y"), "`z` is new, and comes before `y`"),
         (with_table(4), with_table(3, "T"), "needs `T <= 3`: it fails with S=4"),
     ],
 )

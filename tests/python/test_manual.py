@@ -27,7 +27,9 @@ def test_the_transcripts():
 
 
 def test_every_question_is_documented():
-    members = {name for kind in (bbc.Report, bbc.Sized, bbc.Difference) for name in dir(kind)}
+    members = {
+        name for kind in (bbc.Report, bbc.Sized, bbc.Plan, bbc.Difference) for name in dir(kind)
+    }
     functions = {name for name in bbc.__all__ if name.islower()}
-    missing = [name for name in members | functions if not re.search(rf"`{name}\b", MANUAL)]
+    missing = [name for name in members | functions if not re.search(rf"[`.]{name}\b", MANUAL)]
     assert [name for name in missing if not name.startswith("_")] == []

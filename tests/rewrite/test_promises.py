@@ -8,6 +8,7 @@ import pytest
 from simplifying import assert_same_results, compile_file, model_of, simplified_ops, simplify
 
 from tests.onnx.model_testing import BBC, save
+from tools.compare.execution import Runner
 
 FLATTEN = """g (float[N, 2, 3] x) => (y) <int64[1] six = {6}> {
     [measure] s = Shape<end = 1>(x)
@@ -62,6 +63,52 @@ def test_nodes_keep_their_names_and_python_lines(tmp_path):
 def test_a_declared_shape_is_not_trusted(tmp_path):
     model = model_of("g (float[N] x) => (y) <float[3] u> { u = local.Unknown(x) y = Shape(u) }")
     assert simplify(model, tmp_path).ops == "Unknown Shape"
+
+
+def test_a_default_has_its_own_sizes(tmp_path):
+    text = """g (float[N] x, float[N] w) => (y) <float[3] w = {1, 2, 3}> {
+        r = Relu(w) a = Shape(x) b = Shape(r) y = Concat<axis = 0>(a, b)
+    }"""
+    artifact = simplify(model_of(text), tmp_path).model
+    assert Runner(artifact).run({"x": np.zeros(5, np.float32)})["y"].tolist() == [5, 3]
+
+
+def test_one_value_serves_two_outputs(tmp_path):
+    text = """g (float[N] x) => (a, b) <bool yes = {1}> {
+        r = Relu(x)
+        a, b = If(yes) <
+            then_branch = t () => (p, q) { p = Identity(r) q = Identity(r) },
+            else_branch = e () => (u, v) { u = Neg(r) v = Abs(r) }>
+    }"""
+    assert simplified_ops(model_of(text), tmp_path) == "Relu Identity"
+
+
+def test_a_promise_stays_with_its_size(tmp_path):
+    text = """g (float[N] x, float[N] w) => (y, z) {
+        unread = NonZero(x) y = NonZero(w) n = Neg(x) z = NonZero(n)
+    }"""
+    done = simplify(model_of(text), tmp_path, "--dim=nonzero_2=0..4")
+    shapes = [output["shape"][1] for output in done.summary["outputs"]]
+    assert (done.errors, shapes) == ([], ["nonzero_2", "nonzero_3"])
+
+
+def test_no_divisor_comes_to_an_empty_division(tmp_path):
+    text = """g (int64[N] x) => (y) { s = Shape(x) e = Expand(s, s) y = Div(x, e) }"""
+    assert "Expand" in simplified_ops(model_of(text), tmp_path)
+
+
+@pytest.mark.parametrize("first", ["z", "n"])
+def test_a_choice_keeps_the_runtimes_zero(tmp_path, first):
+    text = f"""g (float[N] x) => (y) <bool yes = {{1}}, float z = {{-0.0}}, float one = {{1}}> {{
+        n = Mul(x, z) w = Where(yes, {first}, one) y = Mul(w, x)
+    }}"""
+    assert "Where" in simplified_ops(model_of(text), tmp_path)
+
+
+def test_no_weight_vanishes(tmp_path):
+    text = "g (float[N, 1] x) => (y) { g = Gemm(x, w) y = Mul(g, s) }"
+    tiny = np.full((1, 1), 1e-30, np.float32)
+    assert simplified_ops(model_of(text, w=tiny, s=tiny), tmp_path) == "Gemm Mul"
 
 
 def test_a_requirement_outlives_its_node(tmp_path):

@@ -1,12 +1,12 @@
 #include "arguments.h"
 
+#include <algorithm>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include <algorithm>
-#include <filesystem>
 #include "CLI/CLI.hpp"
 #include "bbc/report.h"
 
@@ -90,10 +90,9 @@ class Grammar {
     AddFormat(explain, {"text", "json", "mermaid"});
 
     CLI::App& diff = AddCommand(Command::kDiff, "diff", "Show what changed for a model's callers");
-    diff.add_option("MODELS", parsed_.paths, "The old model and the new one")
-        ->required()
-        ->expected(2)
-        ->type_name("");
+    AddModel(diff, "OLD", "The model that callers use today, or - for standard input");
+    AddModel(diff, "NEW", "The model that is to replace it");
+    diff.footer("Exit status: 0 if no caller breaks, 1 if one may, 2 if bbc could not run.");
     AddBindingFlags(diff);
     AddFormat(diff, {"text", "json"});
 
@@ -112,13 +111,16 @@ class Grammar {
 
   CLI::App& AddModelCommand(Command command, const std::string& name, const std::string& summary) {
     CLI::App& app = AddCommand(command, name, summary);
-    app.add_option_function<std::string>(
-           "MODEL", [this](const std::string& path) { parsed_.paths = {path}; },
-           "An .onnx or .onnxtxt file, or - for standard input")
-        ->required()
-        ->type_name("");
+    AddModel(app, "MODEL", "An .onnx or .onnxtxt file, or - for standard input");
     AddBindingFlags(app);
     return app;
+  }
+
+  void AddModel(CLI::App& app, const std::string& name, const std::string& summary) {
+    app.add_option_function<std::string>(
+           name, [this](const std::string& path) { parsed_.paths.push_back(path); }, summary)
+        ->required()
+        ->type_name("");
   }
 
   void AddBindingFlags(CLI::App& app) {

@@ -93,6 +93,11 @@ class CheckRun {
 }  // namespace
 
 Status CheckModels(const Arguments& arguments, KeptResult& kept) {
+  if ((arguments.baseline || arguments.write_baseline) &&
+      std::ranges::count(arguments.paths, kStandardInput) > 0) {
+    throw UsageError("a baseline knows models by their paths, and standard input has none",
+                     "name the model by its path");
+  }
   return CheckRun(arguments).Run(kept);
 }
 

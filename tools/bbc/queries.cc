@@ -95,6 +95,10 @@ Status PrintTrtexecFlags(const Result& result) {
 }  // namespace
 
 Status Inspect(const Arguments& arguments, KeptResult& kept) {
+  if (arguments.format == "trtexec" && (arguments.values || arguments.cost || arguments.plot)) {
+    throw UsageError("the format `trtexec` prints only shapes",
+                     "ask for --values, --cost and --plot in another run");
+  }
   const Result& result = CompileForQuery(arguments, kept);
   if (arguments.format == "trtexec") return PrintTrtexecFlags(result);
   const Format format = FormatFor(arguments);

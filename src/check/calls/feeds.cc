@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "bindings/notation.h"
 #include "check/calls/input_sizes.h"
 #include "compilation/bind_inputs.h"
@@ -49,13 +50,19 @@ void CheckFeeds(const Compilation& compilation, Findings& findings) {
   const auto inputs = InputsByName(compilation.model);
   InputSizes::Shapes shapes;
   std::vector<std::string_view> unfed;
+  std::vector<std::string_view> strangers;  // A misspelt name is one error, not two.
+  for (const auto& [name, feed] : feeds) {
+    if (!inputs.contains(name)) strangers.emplace_back(name);
+  }
   for (const auto& [name, input] : inputs) {
     const Form form = compilation.solution.values[input].fact->form;
     const auto feed = feeds.find(std::string(name));
     if (feed == feeds.end()) {
       unfed.push_back(name);
-      if (compilation.model.values[input].tensor || form.outermost() == Container::kOptional)
+      if (compilation.model.values[input].tensor || form.outermost() == Container::kOptional ||
+          NearestName(name, strangers)) {
         continue;
+      }
       RefuseFeed(compilation, input, "is not fed", "pass it too: it has no default", findings);
       continue;
     }
@@ -64,8 +71,7 @@ void CheckFeeds(const Compilation& compilation, Findings& findings) {
     std::vector<std::int64_t>& sizes = shapes[feed->first];
     for (const InputSpec::Axis& axis : *feed->second.shape) sizes.push_back(*axis.size);
   }
-  for (const auto& [name, feed] : feeds) {
-    if (inputs.contains(name)) continue;
+  for (const std::string_view name : strangers) {
     findings.Report(
         checks::kFeedMismatch,
         {.message = fmt::format("the model has no input `{}`", name),

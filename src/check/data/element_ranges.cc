@@ -123,7 +123,8 @@ class DemandTracer {
     const std::string_view name = OnnxOpName(model_, id);
     const ValueId first = OperandOf(model_, id, 0);
     const ValueId result = node.outputs.front();
-    if (op.Is(OpProperty::kRearranges) || op.Is(OpProperty::kConverts) ||
+    if (op.Is(OpProperty::kRearranges) ||
+        (op.Is(OpProperty::kConverts) && !MayWrap(first, result)) ||
         (name == "Slice" && KeepsShape(first, result)) || (name == "Pad" && OnlyAdds(id))) {
       Add(demands, first, demand);
     } else if (name == "Concat") {
@@ -138,6 +139,16 @@ class DemandTracer {
         Add(demands, node.inputs[side], {span.min, span.max, demand.node});
       }
     }
+  }
+
+  // No index is meant to wrap from i64 to i32.
+  bool MayWrap(ValueId from, ValueId to) const {
+    const ElementType source = CertainElementType(compilation_, from);
+    const ElementType result = CertainElementType(compilation_, to);
+    if (source == ElementType::kI64 && BitWidth(result) >= 32) return false;
+    const IntegerSpan given = IntegersOfType(source).value_or(IntegerSpan());
+    const IntegerSpan held = IntegersOfType(result).value_or(IntegerSpan());
+    return given.min.constant() < held.min.constant() || given.max.constant() > held.max.constant();
   }
 
   bool KeepsShape(ValueId from, ValueId to) const {
@@ -202,7 +213,7 @@ std::vector<ElementRange> DeriveElementRanges(const Compilation& compilation) {
   };
   std::vector<ElementRange> ranges;
   for (const auto& [value, demand] : demands) {
-    if (!IsModelInput(model, value)) continue;
+    if (!model.IsMainInput(value)) continue;
     const ElementRange range{value, translated(demand.min), translated(demand.max), demand.node};
     if (range.min.known() && range.max.known()) ranges.push_back(range);
   }
@@ -217,7 +228,7 @@ const ElementRange* FindElementRange(const Solution& solution, ValueId input) {
 
 const InputSpec* FindElementPromise(const Compilation& compilation, ValueId input) {
   const auto& entries = compilation.spec.inputs;
-  if (entries.empty() || !IsModelInput(compilation.model, input)) return nullptr;
+  if (entries.empty() || !compilation.model.IsMainInput(input)) return nullptr;
   const auto entry = entries.find(std::string(compilation.model.values[input].name));
   return entry != entries.end() && entry->second.elements ? &entry->second : nullptr;
 }

@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include "compilation/bind_inputs.h"
+#include "check/sizes/promised_sizes.h"
 
 namespace bbc::core {
 
@@ -31,11 +31,6 @@ const Fact& CertainFact(const Compilation& compilation, ValueId value) {
 
 ElementType CertainElementType(const Compilation& compilation, ValueId value) {
   return value ? ElementOf(compilation.certain().values[value].type) : ElementType::kUndefined;
-}
-
-bool IsModelInput(const Model& model, ValueId value) {
-  return model.main && model.values[value].kind == ValueKind::kInput &&
-         model.values[value].graph == model.bodies[model.main].graph;
 }
 
 bool IsLiveNode(const Compilation& compilation, NodeId node) {
@@ -76,14 +71,16 @@ std::optional<IntegerSpan> IntegersOfType(ElementType type) {
 std::optional<NamedSizes> BreakingBoundSizes(const Compilation& compilation,
                                              const Solution& solution, Cond condition) {
   if (!condition.known() || condition.is_true()) return std::nullopt;
-  for (const SymbolId symbol : SymbolsOf(condition)) {
-    const auto dim =
-        std::ranges::find(solution.input_dims, solution.env->SymbolDim(symbol), &InputDim::dim);
-    if (dim == solution.input_dims.end() || FindBoundDim(compilation.spec, *dim) == nullptr) {
-      return std::nullopt;
-    }
+  const PromisedSizes promised(compilation.spec, solution);
+  const auto is_bound = [&](SymbolId symbol) { return promised.IsBound(symbol); };
+  if (std::ranges::all_of(SymbolsOf(condition), is_bound)) {
+    return SizeSearch(*solution.env, ServedSizes(compilation.spec, solution)).Breaking(condition);
   }
-  return SizeSearch(*solution.env, ServedSizes(compilation.spec, solution)).Breaking(condition);
+  const std::optional<Witness> witness = promised.Breaking(condition);
+  if (!witness) return std::nullopt;
+  NamedSizes sizes;
+  for (const auto& [symbol, size] : *witness) sizes[solution.env->symbol(symbol).name] = size;
+  return sizes;
 }
 
 }  // namespace bbc::core

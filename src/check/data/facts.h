@@ -19,7 +19,6 @@ std::int64_t IntAttributeOf(const Node& node, std::string_view name, std::int64_
 
 const Fact& CertainFact(const Compilation& compilation, ValueId value);
 ElementType CertainElementType(const Compilation& compilation, ValueId value);
-bool IsModelInput(const Model& model, ValueId value);
 // Whether the node can run, and follows from no error.
 bool IsLiveNode(const Compilation& compilation, NodeId node);
 
@@ -35,8 +34,8 @@ IntegerSpan SpanOfElements(const Compilation& compilation, ValueId value);
 // The integers that a type holds without a gap, as far as int64 goes.
 std::optional<IntegerSpan> IntegersOfType(ElementType type);
 
-// Sizes within the user's bounds at which `condition` is false. Nothing if one of its dims is not
-// bound: the caller may never go that far.
+// Sizes within the user's bounds at which `condition` is false, whatever the dims that are not
+// bound: the caller may never go far with those.
 std::optional<NamedSizes> BreakingBoundSizes(const Compilation& compilation,
                                              const Solution& solution, Cond condition);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -24,27 +25,44 @@ bool HasDim(const Compilation& compilation, ValueId value, Dim dim) {
   return std::ranges::count(CertainFact(compilation, value).shape.dims(), dim) > 0;
 }
 
-// The greatest element of a constant that holds no negative one.
-std::optional<std::int64_t> LastRowNamed(const Compilation& compilation, ValueId indices) {
-  const IntegerSpan span = SpanOfElements(compilation, indices);
-  return span.min.constant().value_or(-1) >= 0 ? span.max.constant() : std::nullopt;
+constexpr std::int64_t kMostUnrolled = 64;
+
+// The end of a forward Slice on axis 0, if both its bounds count from the start.
+std::optional<std::int64_t> EndOfSlicedRows(const Compilation& compilation, NodeId id, int rank) {
+  const auto list = [&](int input) {
+    return ElementsOf(compilation, OperandOf(compilation.model, id, input));
+  };
+  const auto number_at = [](const std::vector<Element>& elements, std::size_t position) {
+    const Dim* dim = position < elements.size() ? std::get_if<Dim>(&elements[position]) : nullptr;
+    return dim != nullptr ? dim->constant() : std::nullopt;
+  };
+  std::size_t position = 0;
+  if (OperandOf(compilation.model, id, 3)) {
+    const std::vector<Element> axes = list(3);
+    while (position < axes.size() && number_at(axes, position) != 0 &&
+           number_at(axes, position) != -rank) {
+      ++position;
+    }
+    if (position == axes.size()) return std::nullopt;
+  }
+  const std::optional<std::int64_t> start = number_at(list(1), position);
+  const std::optional<std::int64_t> end = number_at(list(2), position);
+  return start >= 0 && end > start && end <= kMostUnrolled ? end : std::nullopt;
 }
 
-// Whether the node takes rows that are counted from the start of the leading axis, `batch` long.
-bool PicksFixedRows(const Compilation& compilation, NodeId id, Dim batch) {
+// If the node takes rows that are counted from the start of the leading axis, `batch` long: how
+// many rows that spans.
+std::optional<std::int64_t> FixedRowsPicked(const Compilation& compilation, NodeId id, Dim batch) {
   const Model& model = compilation.model;
   const std::string_view op = OnnxOpName(model, id);
-  if ((op != "Gather" && op != "Slice") || !IsLiveNode(compilation, id)) return false;
+  if ((op != "Gather" && op != "Slice") || !IsLiveNode(compilation, id)) return std::nullopt;
   const Shape& data = CertainFact(compilation, OperandOf(model, id, 0)).shape;
-  if (data[0] != batch) return false;
-  if (op == "Gather") {
-    return IntAttributeOf(model.nodes[id], "axis", 0) == 0 &&
-           LastRowNamed(compilation, OperandOf(model, id, 1));
-  }
-  constexpr std::int64_t kMostUnrolled = 64;
-  const Dim kept = CertainFact(compilation, model.nodes[id].outputs.front()).shape[0];
-  return Bounds(kept).max.value_or(kMostUnrolled + 1) <= kMostUnrolled &&
-         LastRowNamed(compilation, OperandOf(model, id, 1));
+  if (data[0] != batch) return std::nullopt;
+  if (op == "Slice") return EndOfSlicedRows(compilation, id, data.rank());
+  const IntegerSpan rows = SpanOfElements(compilation, OperandOf(model, id, 1));
+  const bool from_start =
+      IntAttributeOf(model.nodes[id], "axis", 0) == 0 && rows.min.constant() >= 0;
+  return from_start ? (rows.max + 1).constant() : std::nullopt;
 }
 
 // Which rows of the batch the elements of a value may depend on.
@@ -69,7 +87,7 @@ IdVector<ValueId, RowsRead> TraceRows(const Compilation& compilation, Dim batch)
       read.all |= rows[input].all;
       if (!read.pick) read.pick = rows[input].pick;
     }
-    if (read.all && PicksFixedRows(compilation, id, batch)) read = {.pick = id};
+    if (read.all && FixedRowsPicked(compilation, id, batch)) read = {.pick = id};
     for (const ValueId output : node.outputs) {
       if (output) rows[output] = read;
     }
@@ -81,9 +99,11 @@ void LintBatchDim(const Compilation& compilation, const InputDim& batch, Finding
   const Model& model = compilation.model;
   const Solution& solution = compilation.certain();
   const Graph& graph = model.GraphOf(model.main);
-  const auto picks = [&](NodeId id) { return PicksFixedRows(compilation, id, batch.dim); };
-  const auto pick_count = std::ranges::count_if(graph.nodes, picks);
-  if (pick_count == 0) return;
+  std::int64_t traced = 0;
+  for (const NodeId id : graph.nodes) {
+    traced = std::max(traced, FixedRowsPicked(compilation, id, batch.dim).value_or(0));
+  }
+  if (traced == 0) return;
   const IdVector<ValueId, RowsRead> rows = TraceRows(compilation, batch.dim);
   // Of any other axis, such as time, the first row may be all that is wanted.
   const bool only_rows_count =
@@ -94,14 +114,6 @@ void LintBatchDim(const Compilation& compilation, const InputDim& batch, Finding
     if (!only_rows_count && CertainFact(compilation, output).shape[0] != batch.dim) continue;
     const NodeId pick = rows[output].pick;
     // The user may have bound the batch to the rows that are read.
-    std::int64_t traced = 1;
-    for (const NodeId id : graph.nodes) {
-      if (!picks(id)) continue;
-      const bool is_slice = OnnxOpName(model, id) == "Slice";
-      const auto last = LastRowNamed(compilation, OperandOf(model, id, is_slice ? 2 : 1));
-      traced =
-          std::max(traced, std::min<std::int64_t>(last.value_or(0), 1 << 20) + (is_slice ? 0 : 1));
-    }
     const SizeSearch search(*solution.env, ServedSizes(compilation.spec, solution));
     if (!search.Breaking(Le(batch.dim, traced))) return;
     return findings.Report(

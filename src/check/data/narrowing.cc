@@ -170,11 +170,12 @@ class CastLinter {
   void LintIndicesFromInput(const IntegerSpan& held) {
     LintListed(held);
     const ValueId input = Sources().back();
-    if (BitWidth(to_) >= 32 || !IsModelInput(model_, input)) return;
+    if (BitWidth(to_) >= 32 || !model_.IsMainInput(input)) return;
     const std::optional<Use> use = UseAsIndex();
     if (!use || OnnxOpName(model_, use->node) != "Gather") return;
     const Shape& table = CertainFact(compilation_, OperandOf(model_, use->node, 0)).shape;
     Dim last = table[IntAttributeOf(model_.nodes[use->node], "axis", 0)] - 1;
+    last = Min(last, IntegersOfType(from_).value_or(IntegerSpan()).max);
     const InputSpec* promise = FindElementPromise(compilation_, input);
     if (promise != nullptr && promise->elements) last = Min(last, promise->elements->max);
     if (last.constant() > held.max.constant()) ReportIndex(held.max + 1, held, "");

@@ -1,6 +1,8 @@
 // What later nodes need of the number of elements that NonZero and its like select.
 
+#include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <string>
@@ -8,8 +10,10 @@
 #include <vector>
 
 #include "check/data/data.h"
+#include "check/data/element_ranges.h"
 #include "check/data/facts.h"
 #include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "compilation/learning_scope.h"
 #include "compilation/typed_diagnostic.h"
 #include "diag/checks/data.h"
@@ -30,13 +34,31 @@ bool ElementsReach(const Model& model, ValueId value) {
   return WalkBack(model, {&value, 1}, visit) != WalkEnd::kNotFound;
 }
 
+// Whether the elements that the spec promises may all fall on either side of `threshold`.
+bool PromisesLeaveOpen(const Compilation& compilation, ValueId data, const IntegerSpan& threshold,
+                       bool tests_equality) {
+  const Model& model = compilation.model;
+  if (const InputSpec* promise = FindElementPromise(compilation, data)) {
+    const auto [min, max] = *promise->elements;
+    const int margin = tests_equality ? 0 : 1;
+    return min < max &&
+           And(Ge(threshold.min - margin, min), Le(threshold.max + margin, max)).is_true();
+  }
+  const auto visit = [&](ValueId id) {
+    if (FindElementPromise(compilation, id) != nullptr) return WalkStep::kFound;
+    const bool passes = IsInteger(CertainElementType(compilation, id)) || id == data;
+    return passes && !MeasuredBy(model, id) ? WalkStep::kOn : WalkStep::kPrune;
+  };
+  return WalkBack(model, {&data, 1}, visit) != WalkEnd::kFound;
+}
+
 // Whether the caller's data decides freely how much of a mask is set: it is an input, or data held
 // against a threshold. `x == max(x)` and a one-hot code are not, since some of them is always set.
 bool IsFreeMask(const Compilation& compilation, ValueId mask, int depth = kLongestMaskChain) {
   const Model& model = compilation.model;
   if (!mask || depth == 0) return false;
   const NodeId id = model.values[mask].producer;
-  if (!id) return IsModelInput(model, mask);
+  if (!id) return model.IsMainInput(mask) && PromisesLeaveOpen(compilation, mask, {0, 0}, true);
   const Op& op = model.OpOf(id);
   const std::string_view name = OnnxOpName(model, id);
   const auto is_free = [&](int input) {
@@ -51,10 +73,16 @@ bool IsFreeMask(const Compilation& compilation, ValueId mask, int depth = kLonge
   if (name != "Equal" && !name.starts_with("Greater") && !name.starts_with("Less")) return false;
   const auto is_threshold = [&](int input) {
     const ValueId value = OperandOf(model, id, input);
-    if (!value || !IsModelInput(model, value)) return value && !ElementsReach(model, value);
+    if (!value || !model.IsMainInput(value)) return value && !ElementsReach(model, value);
     return CertainFact(compilation, value).shape.ElementCount() == 1;
   };
-  const auto is_data = [&](int input) { return ElementsReach(model, OperandOf(model, id, input)); };
+  const auto is_data = [&](int input) {
+    const ValueId data = OperandOf(model, id, input);
+    return ElementsReach(model, data) &&
+           PromisesLeaveOpen(compilation, data,
+                             SpanOfElements(compilation, OperandOf(model, id, 1 - input)),
+                             name == "Equal");
+  };
   return (is_data(0) && is_threshold(1)) || (is_data(1) && is_threshold(0));
 }
 
@@ -153,6 +181,8 @@ bool LintSelection(const Compilation& compilation, const SizeCondition& need,
   const std::optional<CountNeed> wanted = NeedOf(env, condition, count);
   if (!wanted) return false;
   std::vector<Cond> given = BoundRanges(compilation.spec, compilation.certain());
+  std::ranges::copy(PromisesAboutData(compilation.spec, compilation.certain()),
+                    std::back_inserter(given));
   given.push_back(Ge(count, FewestSelected(model, selection.node)));
   if (SizeSearch(env, std::move(given)).Holds(condition)) return false;
 

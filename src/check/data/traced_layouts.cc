@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "check/data/data.h"
 #include "check/data/facts.h"
@@ -43,7 +44,10 @@ bool WouldKeepAxis(const Shape& input, int axis, Dims target, int position) {
   const Dim given = -Product(target);
   const Dim rest = FloorDiv(traced.ElementCount(), given);
   if (!rest.known() || rest * given != traced.ElementCount()) return false;
-  *std::ranges::find(target, Dim(-1)) = rest;
+  const auto open = std::ranges::find(target, Dim(-1));
+  // As in `[2, -1]`, which halves the axis.
+  if (rest == 1 && open - target.begin() == position + 1) return false;
+  *open = rest;
   return Product(std::span(traced.dims()).first(axis)) ==
              Product(std::span(target).first(position)) &&
          WithoutUnitAxes(traced.dims()) != WithoutUnitAxes(target);
@@ -82,8 +86,11 @@ bool SqueezesAllAxes(const Model& model, NodeId id) {
   return !OperandOf(model, id, 1) && FindAttribute(model.nodes[id].attributes, "axes") == nullptr;
 }
 
+// Whether a size is 1 at some served sizes and more at others. Each is searched for once.
+using SometimesOne = absl::flat_hash_map<Dim, bool>;
+
 void LintSqueezeOfAll(const Compilation& compilation, NodeId id, ValueReaders& readers,
-                      Findings& findings) {
+                      SometimesOne& sometimes_one, Findings& findings) {
   const Model& model = compilation.model;
   const Solution& solution = compilation.certain();
   // A Reshape does not care for the rank of its operand.
@@ -94,8 +101,12 @@ void LintSqueezeOfAll(const Compilation& compilation, NodeId id, ValueReaders& r
   if (model.graphs[model.nodes[id].graph].owner) return;
   for (const Dim size : CertainFact(compilation, OperandOf(model, id, 0)).shape.dims()) {
     if (StageOf(size) != DimStage::kInput) continue;
-    const SizeSearch search(*solution.env, ServedSizes(compilation.spec, solution));
-    if (!search.Breaking(Ne(size, 1)) || !search.Breaking(Le(size, 1))) continue;
+    const auto [known, is_new] = sometimes_one.try_emplace(size);
+    if (is_new) {
+      const SizeSearch search(*solution.env, ServedSizes(compilation.spec, solution));
+      known->second = search.Breaking(Ne(size, 1)) && search.Breaking(Le(size, 1));
+    }
+    if (!known->second) continue;
     if (std::ranges::all_of(readers.Of(model.nodes[id].outputs.front()), forgets_rank)) return;
     return findings.ReportOnce(checks::kSqueezeDropsDim, ToString(size), [&] {
       return TypedDiagnosticAt(
@@ -112,6 +123,7 @@ void LintSqueezeOfAll(const Compilation& compilation, NodeId id, ValueReaders& r
 void LintTracedLayouts(const Compilation& compilation, Findings& findings) {
   const Model& model = compilation.model;
   ValueReaders readers(model);
+  SometimesOne sometimes_one;
   // Repeated layers reshape alike.
   absl::flat_hash_set<std::pair<const Fact*, const Fact*>> reshapes;
   for (const NodeId id : model.nodes.ids()) {
@@ -120,7 +132,7 @@ void LintTracedLayouts(const Compilation& compilation, Findings& findings) {
     const Fact& input = CertainFact(compilation, OperandOf(model, id, 0));
     const Fact& result = CertainFact(compilation, model.nodes[id].outputs.front());
     if (op == "Squeeze" && SqueezesAllAxes(model, id)) {
-      LintSqueezeOfAll(compilation, id, readers, findings);
+      LintSqueezeOfAll(compilation, id, readers, sometimes_one, findings);
     } else if (op == "Reshape" && reshapes.emplace(&input, &result).second &&
                input.shape.stage() == DimStage::kInput) {
       LintReshapeTarget(compilation, id, findings);

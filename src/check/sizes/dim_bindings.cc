@@ -155,7 +155,18 @@ class DimBindingChecker {
     if (!CheckNamesIn(sizes.formula, sizes.place)) return;
     const Symbol& own = env_.symbol(symbol);
     const LearningScope scope(env_);
-    if (CanBeIn(env_.SymbolDim(symbol), sizes.range())) return;
+    for (const Cond range : BoundRanges(spec_, solution_)) {
+      if (Prove(range) != Truth::kNo) env_.Learn(range);
+    }
+    const Dim size = env_.SymbolDim(symbol);
+    const Dim formula = InputFormula(solution_, sizes.formula);
+    const auto is_beyond = [&](Dim least, Dim most) {
+      return Prove(Gt(least, own.max)) == Truth::kYes || Prove(Lt(most, own.min)) == Truth::kYes;
+    };
+    if (!is_beyond(formula, formula) && !is_beyond(sizes.min, sizes.max) &&
+        CanBeIn(size, sizes.range())) {
+      return;
+    }
     Report(checks::kInputConflict, sizes.place,
            fmt::format("`{}` cannot be {}: it is at least {}{}", name, ToString(sizes), own.min,
                        own.max.known() ? fmt::format(" and at most {}", own.max) : ""),

@@ -142,10 +142,6 @@ class TargetWalk {
   absl::flat_hash_set<GraphId> entered_;
 };
 
-bool LimitsNodes(const Target& target) {
-  return target.ops || target.types || target.max_rank || target.static_shapes || !target.broadcast;
-}
-
 }  // namespace
 
 void CheckTargets(const Compilation& compilation, Findings& findings) {

@@ -10,15 +10,6 @@
 #include "ir/locate.h"
 
 namespace bbc::core {
-namespace {
-
-bool IsInputOfModel(const Model& model, ValueId id) {
-  const Value& value = model.values[id];
-  return model.main && value.kind == ValueKind::kInput &&
-         value.graph == model.bodies[model.main].graph;
-}
-
-}  // namespace
 
 ValueLimits::ValueLimits(const Compilation& compilation, const Target& target, TargetReport& report)
     : model_(compilation.model),
@@ -83,7 +74,7 @@ void ValueLimits::CheckRank(TargetSite site, const Shape& shape, int max_rank) {
 }
 
 void ValueLimits::CheckStatic(TargetSite site, const Shape& shape) {
-  if (!shape.ranked() && IsInputOfModel(model_, site.value)) {
+  if (!shape.ranked() && model_.IsMainInput(site.value)) {
     report_.Refuse(checks::kTargetDynamicShape, fmt::format("input {}", NameAt(site)), site, [&] {
       return TargetRefusal{fmt::format("`{}` has no shape and {} needs static shapes", NameAt(site),
                                        report_.label()),

@@ -8,7 +8,6 @@
 
 namespace bbc::core {
 
-// Runtimes load its result as a weight.
 // A target's `types`, `max_rank` and `static_shapes`.
 class ValueLimits {
  public:

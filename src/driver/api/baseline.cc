@@ -60,7 +60,9 @@ std::shared_ptr<BaselineState> OpenBaseline(const std::filesystem::path& file, b
 }
 
 void TakeOutKnown(const ModelState& checked, Outcome& outcome, BaselineState& state) {
-  const Model* model = checked.model.get();
+  // Diagnostics point at the source of a simplified model.
+  const Model* model =
+      (checked.earlier_models.empty() ? checked.model : checked.earlier_models.front()).get();
   // Nothing was learned of the model, so its entries stay as they are.
   const bool is_unread = std::ranges::none_of(
       outcome.diagnostics, [&](const Diagnostic& each) { return CanBeKnown(each, outcome.model); });

@@ -9,12 +9,14 @@
 #include "diag/catalogue.h"
 #include "diag/remark_names.h"
 #include "driver/api/inspection_page.h"
+#include "driver/api/model_state.h"
 #include "report/chain.h"
 #include "report/diagnostics.h"
 #include "report/difference.h"
 #include "report/escape.h"
 #include "report/inspection.h"
 #include "report/outcome.h"
+#include "report/planning.h"
 #include "report/remarks.h"
 #include "report/rule_list.h"
 #include "report/trtexec.h"
@@ -110,6 +112,22 @@ std::string RenderInspection(const Result& result, Format format, const InspectO
   });
 }
 
+std::string Render(const Cost& cost, Format format) {
+  return EmptyIfItThrows([&] {
+    return format == Format::kJson ? core::JsonDocument(core::CostJson(cost))
+                                   : core::CostAsText(cost);
+  });
+}
+
+std::string Render(const ArenaPlan& plan, Format format) {
+  return EmptyIfItThrows([&] {
+    if (format != Format::kJson) return core::Table(core::ArenaRows(plan), "");
+    core::Json json = core::Json::object();
+    core::AddPlanJson(plan, json);
+    return core::JsonDocument(json);
+  });
+}
+
 std::string RenderForTrtexec(const ShapeProfile& profile) {
   return EmptyIfItThrows([&] { return core::ProfileAsTrtexecFlags(profile); });
 }
@@ -127,6 +145,7 @@ Outcome OutcomeOf(const Result& result, const std::string& model, bool deny_warn
                  .assumptions = result.assumptions(),
                  .stored_bindings = result.stored_bindings(),
                  .simplification = result.simplification()};
+    if (const core::ModelState* state = core::ModelState::Of(result)) made.notes = state->notes;
     for (Diagnostic& diagnostic : made.diagnostics) {
       if (diagnostic.place.file.empty()) diagnostic.place.file = model;
     }

@@ -1,10 +1,12 @@
 #include "driver/simplify/host.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
 #include "compilation/bind_inputs.h"
+#include "compilation/data_dims.h"
 #include "fmt/format.h"
 #include "onnx/rebuild.h"
 #include "ops/kernels.h"
@@ -41,6 +43,16 @@ void PinCustomWeights(const Model& model, const Solution& solution, std::vector<
   }
 }
 
+// Sizes that data decides are named by their order, and a promise must stay with its size.
+void PinPromisedSelections(const Compilation& compilation, const Solution& solution,
+                           std::vector<ValueId>& pinned) {
+  if (PromisesAboutData(compilation.spec, compilation.solution).empty()) return;
+  for (const auto& [symbol, node] : solution.data_origins) {
+    std::ranges::copy_if(compilation.model.nodes[node].outputs, std::back_inserter(pinned),
+                         &ValueId::operator bool);
+  }
+}
+
 }  // namespace
 
 RewriteHost HostFor(const Compilation& compilation, const Solution& solution) {
@@ -60,6 +72,7 @@ RewriteHost HostFor(const Compilation& compilation, const Solution& solution) {
       .pinned = AnnotatedValues(model)};
   std::erase_if(host.promised, [](Cond range) { return StageOf(range) != DimStage::kInput; });
   PinCustomWeights(model, solution, host.pinned);
+  PinPromisedSelections(compilation, solution, host.pinned);
   return host;
 }
 

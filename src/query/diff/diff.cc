@@ -25,6 +25,7 @@ struct InterfacePort {
   std::string text;
   std::string type;  // With its containers.
   Shape shape;
+  Shape certain_shape;  // It rests on no assumption.
   bool may_be_left_out = false;
   ValueId value;
 };
@@ -44,6 +45,7 @@ class InterfacePorts {
            .text = DescribeValue(compilation.lattice, compilation.solution, id),
            .type = solved.fact->form.Around(compilation.lattice[solved.type].id),
            .shape = solved.fact->shape,
+           .certain_shape = compilation.certain().values[id].fact->shape,
            .may_be_left_out = value.tensor || solved.fact->form.outermost() == Container::kOptional,
            .value = id});
     }
@@ -64,8 +66,9 @@ class InterfaceComparison {
  public:
   InterfaceComparison(const Compilation& before, const Compilation& after)
       : before_(before), after_(after), sizes_(before.solution) {
-    for (const Cond served : ServedSizes(before.spec, before.solution)) {
-      if (const Cond shared = sizes_.OfOld(served); shared.known()) old_calls_.push_back(shared);
+    for (const Cond bound : BoundRanges(before.spec, before.solution)) Admit(sizes_.OfOld(bound));
+    for (const SizeCondition& each : before.solution.requirements) {
+      Admit(sizes_.OfOld(each.condition));
     }
   }
 
@@ -78,6 +81,10 @@ class InterfaceComparison {
   }
 
  private:
+  void Admit(Cond condition) {
+    if (condition.known()) old_calls_.push_back(condition);
+  }
+
   void CompareInputs() {
     const InterfacePorts old_inputs(before_, &Graph::inputs);
     const InterfacePorts new_inputs(after_, &Graph::inputs);
@@ -122,7 +129,7 @@ class InterfaceComparison {
       const Cond fits = Eq(sizes_.OfOld(old.shape[axis]), sizes_.OfNew(input.shape[axis]));
       if (!HoldsForOldCalls(fits)) {
         Add("input", &old, &input, fmt::format("takes other sizes on axis {}", axis), true);
-        return AddWitness(fits, "refuses");
+        return AddWitness(fits, "refuses", old_calls_);
       }
       is_opened |= old.shape[axis].constant() && !input.shape[axis].constant();
     }
@@ -138,7 +145,7 @@ class InterfaceComparison {
                           .after = ToString(bound),
                           .message = fmt::format("the model is now bound to `{}`", bound),
                           .breaking = true});
-      AddWitness(shared, "excludes");
+      AddWitness(shared, "excludes", old_calls_);
     }
   }
 
@@ -174,7 +181,7 @@ class InterfaceComparison {
                           .after = ToString(requirement.condition),
                           .message = fmt::format("the model now needs `{}`", requirement.condition),
                           .breaking = shared.known()});
-      AddWitness(shared, "fails with");
+      AddWitness(shared, "fails with", old_calls_);
     }
     const SizeSearch among_new_calls(sizes_.env(), new_calls);
     for (const SizeCondition& requirement : before_.solution.requirements) {
@@ -187,12 +194,18 @@ class InterfaceComparison {
     }
     // Outputs are compared where both models run.
     old_calls_.insert(old_calls_.end(), new_calls.begin(), new_calls.end());
+    unassumed_calls_ = old_calls_;
+    for (const Cond served : ServedSizes(before_.spec, before_.solution))
+      Admit(sizes_.OfOld(served));
   }
 
   void CompareOutputs() {
     const InterfacePorts old_outputs(before_, &Graph::outputs);
     const InterfacePorts new_outputs(after_, &Graph::outputs);
+    constexpr std::string_view kByPosition =
+        "which matters to a caller that takes outputs by position";
     const InterfacePort* previous = nullptr;
+    const InterfacePort* last = nullptr;
     for (const InterfacePort& old : old_outputs.all()) {
       const InterfacePort* output = new_outputs.Find(old.name);
       if (output == nullptr) {
@@ -202,16 +215,18 @@ class InterfaceComparison {
       CompareOutput(old, *output);
       if (previous != nullptr && output < previous) {
         Add("output", &old, output,
-            fmt::format(
-                "now comes before `{}`, which matters to a caller that takes outputs by position",
-                previous->name),
-            true);
+            fmt::format("now comes before `{}`, {}", previous->name, kByPosition), true);
       }
       previous = output;
+      if (last == nullptr || output > last) last = output;
     }
     for (const InterfacePort& output : new_outputs.all()) {
-      if (old_outputs.Find(output.name) == nullptr)
-        Add("output", nullptr, &output, "is new", false);
+      if (old_outputs.Find(output.name) != nullptr) continue;
+      const bool displaces = last != nullptr && &output < last;
+      Add("output", nullptr, &output,
+          displaces ? fmt::format("is new, and comes before `{}`, {}", last->name, kByPosition)
+                    : "is new",
+          displaces);
     }
   }
 
@@ -230,7 +245,19 @@ class InterfaceComparison {
       const bool is_shown = SizeSearch(sizes_.env(), old_calls_).Breaking(same).has_value();
       Add("output", &old, &output,
           fmt::format("{} another size on axis {}", is_shown ? "has" : "may have", axis), true);
-      return AddWitness(same, "differs with");
+      return AddWitness(same, "differs with", old_calls_);
+    }
+    if (before_.solution.narrowed || after_.solution.narrowed)
+      CompareOutsideAssumptions(old, output);
+  }
+
+  void CompareOutsideAssumptions(const InterfacePort& old, const InterfacePort& output) {
+    for (int axis = 0; axis < old.certain_shape.rank(); ++axis) {
+      const Cond same =
+          Eq(sizes_.OfOld(old.certain_shape[axis]), sizes_.OfNew(output.certain_shape[axis]));
+      if (!SizeSearch(sizes_.env(), unassumed_calls_).Breaking(same)) continue;
+      Add("output", &old, &output, fmt::format("has another size on axis {}", axis), true);
+      return AddWitness(same, "differs with", unassumed_calls_);
     }
   }
 
@@ -250,9 +277,9 @@ class InterfaceComparison {
   }
 
   // To the latest change: a call that suited the old model, and for which `condition` fails.
-  void AddWitness(Cond condition, std::string_view verb) {
+  void AddWitness(Cond condition, std::string_view verb, const std::vector<Cond>& calls) {
     Change& change = changes_.back();
-    change.sizes = SizeSearch(sizes_.env(), old_calls_).Breaking(condition).value_or(NamedSizes());
+    change.sizes = SizeSearch(sizes_.env(), calls).Breaking(condition).value_or(NamedSizes());
     if (change.sizes.empty()) return;
     change.message +=
         fmt::format(": it {} {}, which suited the old model", verb, ToString(change.sizes));
@@ -262,6 +289,8 @@ class InterfaceComparison {
   const Compilation& after_;
   SharedSizes sizes_;
   std::vector<Cond> old_calls_;
+  // For the outputs, `old_calls_` gains the old assumptions. This is without them.
+  std::vector<Cond> unassumed_calls_;
   std::vector<Change> changes_;
 };
 

@@ -45,7 +45,7 @@ class UnknownTracer {
       const DimStage stage = StageOfValue(value);
       if (stage == DimStage::kUnknown) {
         ++inspection.counts.unknown;
-        ++victims[FirstCause(value)];
+        ++victims[FirstOfSiblings(FirstCause(value))];
       } else {
         ++(stage == DimStage::kData ? inspection.counts.data_dependent : inspection.counts.exact);
       }
@@ -85,6 +85,12 @@ class UnknownTracer {
     if (solution_.unknown_ops.contains(node.op)) return {};
     if (const ValueId operand = FirstUnknownOf(node.inputs)) return operand;
     return FirstUnknownOf(ReturnedValues(model_, id));
+  }
+
+  // The results of one node are one cause.
+  ValueId FirstOfSiblings(ValueId value) const {
+    const NodeId producer = model_.values[value].producer;
+    return producer ? FirstUnknownOf(model_.nodes[producer].outputs) : value;
   }
 
   ValueId FirstCause(ValueId value) {

@@ -4,7 +4,7 @@
 
 #include "ir/model.h"
 
-// Follows values back across the borders of functions and subgraphs, and dims to their bindings.
+// Follows values back across the borders of functions and subgraphs.
 namespace bbc::core {
 
 // For the result of a call or a control-flow node: the values inside that it returns.

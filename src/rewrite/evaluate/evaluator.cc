@@ -13,6 +13,7 @@ namespace {
 constexpr std::int64_t kLargestResult = std::int64_t{1} << 28;
 constexpr std::int64_t kLargestPassingBytes = std::int64_t{1} << 24;
 constexpr std::int64_t kMaxPassingNodes = 32;
+constexpr std::size_t kMaxFoldedResults = 1024;
 
 }  // namespace
 
@@ -44,7 +45,7 @@ std::string_view Evaluator::Admit(const Site& site) {
   Cost cost = CostOfOperands(site);
   const std::int64_t bytes = BytesOfResults(site);
   if (cost.nodes > kMaxPassingNodes || cost.bytes > kLargestPassingBytes ||
-      bytes > kLargestResult) {
+      bytes > kLargestResult || site.node().outputs.size() > kMaxFoldedResults) {
     return "it is too large to compute";
   }
   ++cost.nodes;

@@ -112,7 +112,13 @@ Computed RunWhere(const Call& call) {
   if (!condition || !first || !second) return std::nullopt;
   std::string bytes;
   for (std::int64_t i = 0; i < condition->count(); ++i) {
-    bytes += Run(condition->IntAt(i) != 0 ? *first : *second, i, 1);
+    const bool takes_first = condition->IntAt(i) != 0;
+    const std::string_view element = Run(takes_first ? *first : *second, i, 1);
+    // ONNX Runtime turns a -0 of the first operand into 0.
+    const bool is_minus_zero =
+        element.find_first_not_of('\0') + 1 == element.size() && element.back() == '\x80';
+    if (takes_first && IsFloat(call.type) && is_minus_zero) return std::nullopt;
+    bytes += element;
   }
   return Dense::Owning(call.type, call.dims, std::move(bytes));
 }

@@ -253,6 +253,7 @@ Outcome Negations(const Site& site) {
   const std::optional<Site> inner = site.Producer(0);
   if (!inner || inner->kind() != (chooses ? "Not" : site.kind())) return {};
   if (!chooses) return site.Giving(inner->In(0));
+  // ONNX Runtime's optimiser makes the same swap.
   NewNode node = site.Copy();
   node.inputs = {inner->In(0), site.In(2), site.In(1)};
   return site.Giving(std::move(node));
@@ -263,6 +264,11 @@ Outcome ImplicitBroadcast(const Site& site) {
     const std::optional<Site> expand = site.Producer(input);
     if (!expand || expand->kind() != "Expand" || !OthersMakeUp(site, input, expand->In(0)))
       continue;
+    // ONNX Runtime refuses a zero among integer divisors even if it divides nothing.
+    if (site.kind() == "Div" && input == 1 && !IsFloat(site.TypeOf(site.Out())) &&
+        !Proven(Ge(site.ShapeOf(site.In(1)).ElementCount(), 1))) {
+      return Missed{"the divisors may be empty"};
+    }
     if (!site.scene().host.broadcasts) return Missed{"the target does not broadcast"};
     NewNode node = site.Copy();
     node.inputs[input] = expand->In(0);

@@ -17,6 +17,7 @@ namespace {
 using Reals = std::vector<double>;
 
 constexpr std::string_view kReadElsewhere = "something else reads the value between the two";
+constexpr std::string_view kOutOfRange = "a weight would overflow or vanish";
 
 // In a narrower type, scaled weights lose too much.
 bool IsWideFloat(ElementType type) {
@@ -75,11 +76,12 @@ std::optional<Affine> AffineOf(const Site& site, int input, std::int64_t channel
   return scales ? Affine{.scale = *std::move(numbers)} : Affine{.shift = *std::move(numbers)};
 }
 
-// Nothing if a number is not finite in that type.
+// Nothing if a number overflows or vanishes in that type.
 std::optional<Dense> Stored(ElementType type, const Ints& dims, const Reals& numbers) {
   Dense data = Dense::OfReals(type, dims, numbers);
   for (std::int64_t i = 0; i < data.count(); ++i) {
-    if (!std::isfinite(data.RealAt(i))) return std::nullopt;
+    if (!std::isfinite(data.RealAt(i)) || (data.RealAt(i) == 0 && numbers[i] != 0))
+      return std::nullopt;
   }
   return data;
 }
@@ -120,7 +122,7 @@ Outcome FoldInto(const Site& site, const Site& layer, const Affine& affine, std:
   if (!affine.scale.empty()) {
     if (!site.Affords(draft.BytesOf(weights), patch)) return Missed{kWouldGrow};
     std::optional<Dense> scaled = ScaledWeights(layer, affine.scale);
-    if (!scaled) return Missed{"a weight would not be finite"};
+    if (!scaled) return Missed{kOutOfRange};
     node.inputs[1] = patch.AddConstant(*std::move(scaled), weights, draft.values[weights].outside);
   }
   if (layer.In(2) || !affine.shift.empty()) {
@@ -129,7 +131,7 @@ Outcome FoldInto(const Site& site, const Site& layer, const Affine& affine, std:
       if (!affine.shift.empty()) (*bias)[i] += affine.shift[i];
     }
     std::optional<Dense> stored = Stored(site.TypeOf(weights), {channels}, *bias);
-    if (!stored) return Missed{"a weight would not be finite"};
+    if (!stored) return Missed{kOutOfRange};
     node.inputs.resize(3);
     node.inputs[2] = patch.AddConstant(*std::move(stored), layer.In(2));
   }

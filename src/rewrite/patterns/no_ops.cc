@@ -112,6 +112,9 @@ Outcome NeutralOperand(const Site& site) {
 Outcome KnownChoice(const Site& site) {
   const bool takes_first = site.In(1) == site.In(2) || site.IsAll(site.In(0), 1);
   if (!takes_first && !site.IsAll(site.In(0), 0)) return {};
+  if (takes_first && IsFloat(site.TypeOf(site.Out()))) {
+    return Missed{"ONNX Runtime turns a -0 of the first operand into 0"};
+  }
   const int taken = takes_first ? 1 : 2;
   if (!Survives(site, taken)) return Missed{"the other operands may enlarge the result"};
   return site.Giving(site.In(taken));

@@ -59,11 +59,8 @@ void CollectFrame(Solver& solver, const Frame& frame, FactFinisher& finish) {
     const ValueState& state = frame[id];
     if (state.absent) continue;
     const Value& value = solver.model.values[id];
-    const bool is_model_input = value.kind == ValueKind::kInput &&
-                                frame.body == solver.model.main &&
-                                !solver.model.graphs[value.graph].owner;
     const SolvedValue found{.type = solver.lattice.Cover(solver.TypesOf(frame, id)),
-                            .fact = is_model_input ? state.fact : finish(state.fact),
+                            .fact = solver.model.IsMainInput(id) ? state.fact : finish(state.fact),
                             .poisoned = state.poisoned || value.kind == ValueKind::kBroken,
                             .unreached = !state.reached};
     SolvedValue& solved = solution.values[id];

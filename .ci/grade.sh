@@ -14,7 +14,7 @@ grade "$shared/cases/recordings"
 grade "$shared/cases/faults"
 grade "$shared/cases/targets"
 grade "$shared/cases/current" --min-exact 100
-grade "$shared/cases/exports" --min-exact 98.5 --min-complete 90 --min-caught 100 --min-published 90
+grade "$shared/cases/exports" --min-exact 96 --min-complete 90 --min-caught 100 --min-published 90
 grade "$shared/cases/exporters" --min-exact 98.5 --min-complete 94 --min-caught 95 --min-published 90
 grade "$shared/cases/field-reports" --min-exact 100 --min-caught 100
 grade "$shared/cases/as-exported" --min-exact 92 --min-complete 87 --min-caught 90

@@ -32,11 +32,11 @@ def test_a_model_has_none(bbc, folder):
 
 
 def test_a_runtime_joins_the_stored_target(bbc, folder):
-    spec = {"target": {"static_shapes": True}, "outputs": {"y": "f32[1, 2]"}}
-    spec |= {"dims": {"batch": 1, "seq": 2}}
+    spec = {"target": {"ops": ["Abs"]}, "rules": {"target-op": "warn"}, "outputs": {"y": "f32"}}
     (folder / "spec.json").write_text(json.dumps(spec))
     bbc("compile", "m.onnxtxt", "--bindings=spec.json", "-o", "b.onnx")
-    said = bbc("compile", "b.onnx", "--target=onnxruntime@1.20", "-o", "c.onnx").stdout
-    assert "stored binding: target" in said
-    assert "stored binding: outputs.y = f32[1, 2]" in said
-    assert all(word in (folder / "c.onnx").read_bytes() for word in (b"static_shapes", b"@1.20"))
+    done = bbc("check", "b.onnx", "--target=onnxruntime@1.16")
+    assert "stored binding: target" in done.stdout
+    assert "stored binding: outputs.y = f32" in done.stdout
+    assert "does not run `Relu`" in done.stderr
+    assert "ONNX Runtime 1.16" in done.stderr

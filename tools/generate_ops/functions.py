@@ -127,7 +127,8 @@ def lacks_kernel(refusal: str) -> bool:
 
 def is_refusal(text: str) -> bool:
     """A probe may also fail for want of shapes, which says nothing of its types."""
-    return lacks_kernel(text) or "Type Error" in text
+    # The second is said of an f16 node in a body, for which there is no f32 kernel either.
+    return lacks_kernel(text) or "Failed to find kernel for" in text or "Type Error" in text
 
 
 def shows_a_body(probe: Probe, refusal: str) -> bool:

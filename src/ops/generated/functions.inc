@@ -19,9 +19,9 @@ R"table(
 :Attention|24-31|24|*|7|T1=400 T2=2 U=400
 :Attention|24-31|24|*|7|T1=800 T2=2 U=800
 :Attention|24-31|24|*|7|T1=800 T2=800 U=800
-:Bernoulli|21-|22|*|1|T1=10802
-:CausalConvWithState|32-|27|*|2|T=10002
-:CausalConvWithState|32-|27|*|4|T=10002
+:Bernoulli|21-|22|*|1|T1=10c02
+:CausalConvWithState|32-|27|*|2|T=10402
+:CausalConvWithState|32-|27|*|4|T=10402
 :CenterCropPad|16-31|18|*|2|T=10030 Tind=80
 :CenterCropPad|16-|18|*|2|T=13efe Tind=40
 :CenterCropPad|32-|18|20|2|T=10030 Tind=80
@@ -132,9 +132,9 @@ R"table(
 :Softsign|17-20|19|*|1|T=800
 :Softsign|21-|19|21|1|T=800
 :Softsign|21-|22|*|1|T=10800
-:SwiGLU|32-|28|*|2|T=10802
+:SwiGLU|32-|28|*|2|T=10c02
 :Swish|24-|24|24|1|T=10000
-:Swish|24-|25|*|1|T=10802
+:Swish|24-|25|*|1|T=10c02
 :ThresholdedRelu|16-16|10|*|1|T=800
 :ThresholdedRelu|17-|10|17|1|T=800
 :ThresholdedRelu|17-20|19|*|1|T=800
@@ -142,5 +142,6 @@ R"table(
 :ThresholdedRelu|21-|22|*|1|T=10800
 com.microsoft:FastGelu|16-|1|*|1|T=10000
 com.microsoft:Gelu|16-|1|*|1|T=10800
-com.microsoft:QuickGelu|16-|1|*|1|T=10000
+com.microsoft:QuickGelu|31-|1|*|1|T=10000
+com.microsoft:QuickGelu|16-30|1|*|1|T=10800
 )table"

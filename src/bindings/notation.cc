@@ -105,7 +105,7 @@ std::optional<InputSpec::Axis> ParseOutputAxis(std::string_view text) {
 
 std::string AxisText(const InputSpec::Axis& axis) {
   if (axis.size) return fmt::to_string(*axis.size);
-  const std::string name = axis.name.empty() ? "_" : axis.name;
+  std::string name = axis.name.empty() ? "_" : axis.name;
   if (!axis.bound) return name;
   const bool stands_alone = axis.name.empty() && axis.bound->ranged() && !axis.bound->fixed();
   return (stands_alone ? "" : name + "=") + ToString(*axis.bound);

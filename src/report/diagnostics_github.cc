@@ -18,7 +18,7 @@ constexpr std::size_t kMaxAnnotationLength = 4096;
 // The runner would cut off the end, which holds the help.
 std::string AnnotationBody(const Diagnostic& diagnostic) {
   constexpr std::size_t kHalf = (kMaxAnnotationLength / 2) - 2;
-  const std::string body = DiagnosticBody(diagnostic);
+  std::string body = DiagnosticBody(diagnostic);
   if (body.size() <= kMaxAnnotationLength) return body;
   return fmt::format("{}…{}", FirstBytes(body, kHalf), LastBytes(body, kHalf));
 }

@@ -283,6 +283,7 @@ QUIRKS = {
     ),
     "quantize-f16-by-f32": single("float16[2] x", "QuantizeLinear(x, s)", 23, s=ONE),
     "quantize-f32-by-f16": single("float[2] x, float16 s", "QuantizeLinear(x, s)", 23),
+    "quick-gelu-f64": contrib("(double[2] x) => (y) { y = com.microsoft.QuickGelu(x) }"),
     "matmul-2-bits": packed_matmul(2),
     "matmul-4-bits": packed_matmul(4),
     "matmul-8-bits": packed_matmul(8),

@@ -108,6 +108,7 @@ TEST(Cost, CountsEachCallAndListsWhatItCannot) {
   EXPECT_EQ(cost.macs.formula, "16*N");
   EXPECT_EQ(cost.macs.value, std::nullopt);
   std::vector<std::string> ops;
+  ops.reserve(cost.uncounted.size());
   for (const UncountedNodes& each : cost.uncounted) ops.push_back(each.place.op);
   EXPECT_THAT(ops, ::testing::UnorderedElementsAre("MatMul", "acme.Mystery"));
 }

@@ -24,7 +24,7 @@ using ::testing::Optional;
 class Planning : public ::testing::TestWithParam<bool> {
  protected:
   static TypedModel Typed(std::string_view graph, std::string_view dims = "") {
-    const Result result = CompileGraph(
+    Result result = CompileGraph(
         graph, Compiler(Bindings::FromJson(fmt::format(R"({{"dims": {{{}}}}})", dims))));
     EXPECT_TRUE(result.ok()) << Messages(result);
     if (GetParam()) return Artifact::LoadBytes(BytesOf(result));

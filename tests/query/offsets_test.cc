@@ -52,6 +52,7 @@ TEST(PackBlocks, NeverOverlapsBlocksThatAreLiveTogether) {
 // Every other address is free for a while, which is more holes than one search tries.
 TEST(PackBlocks, StaysSoundWhereMemoryIsBrokenUp) {
   std::vector<Block> blocks;
+  blocks.reserve(1000);
   for (std::size_t i = 0; i < 600; ++i) blocks.push_back({.bytes = 64, .last = i % 2});
   for (std::size_t i = 0; i < 400; ++i) blocks.push_back({.bytes = 48, .first = 1, .last = 1});
   ExpectSoundPacking(blocks, 16);

@@ -71,8 +71,8 @@ class CheckRun {
     const auto watch = [&](std::size_t index) {
       return Observers{watchers[index] = std::make_shared<Watcher>(arguments_, filter_)};
     };
-    for (std::size_t i = 0; std::optional<Result> result = batch.Next(watch); ++i) {
-      const Result& checked = kept.emplace(*std::move(result));
+    for (std::size_t i = 0; const std::optional<Result> result = batch.Next(watch); ++i) {
+      const Result& checked = kept.emplace(*result);
       Outcome outcome =
           batch.OutcomeOf(i, checked, arguments_.deny_warnings, baseline_ ? &*baseline_ : nullptr);
       reporter_.Add(WithSignatureIfShown(arguments_, checked, std::move(outcome)), *watchers[i]);

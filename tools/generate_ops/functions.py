@@ -41,6 +41,9 @@ class Probe:
     inputs: int
     types: tuple[tuple[str, str], ...]  # The type of each variable, that of the first input first.
 
+    def has_halves(self) -> bool:
+        return "tensor(float16)" in dict(self.types).values()
+
 
 def choices(first: str, allowed: list[str]) -> list[str]:
     """The types to try for a variable, beside the first input's."""
@@ -125,14 +128,15 @@ def lacks_kernel(refusal: str) -> bool:
     return "Could not find an implementation for" in refusal
 
 
-def is_refusal(text: str) -> bool:
+def is_refusal(probe: Probe, text: str) -> bool:
     """A probe may also fail for want of shapes, which says nothing of its types."""
-    # The second is said of an f16 node in a body, for which there is no f32 kernel either.
-    return lacks_kernel(text) or "Failed to find kernel for" in text or "Type Error" in text
+    # At other types, these words are about a node that the optimiser made.
+    retry_failed = probe.has_halves() and "Failed to find kernel for" in text
+    return lacks_kernel(text) or retry_failed or "Type Error" in text
 
 
 def shows_a_body(probe: Probe, refusal: str) -> bool:
     """f16 proves nothing, since the release also tries it as f32."""
     if lacks_kernel(refusal):
         return f" for {probe.key[1]}(" not in refusal
-    return not refusal and "tensor(float16)" not in dict(probe.types).values()
+    return not refusal and not probe.has_halves()

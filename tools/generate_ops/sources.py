@@ -137,7 +137,7 @@ def probe_functions(release: Release, source: Source) -> None:
     source.refused_functions = [
         asdict(probe)
         for probe, texts in results.items()
-        if probe.key in inlined and all(map(functions.is_refusal, texts))
+        if probe.key in inlined and all(functions.is_refusal(probe, text) for text in texts)
     ]
 
 

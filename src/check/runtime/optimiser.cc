@@ -19,32 +19,36 @@ const Optimiser::Facts& Optimiser::facts() const {
   Facts& facts = facts_.emplace(Facts{.readers = decltype(Facts::readers)(model.values.size()),
                                       .foldable = IdVector<ValueId, bool>(model.values.size()),
                                       .only_measured = IdVector<NodeId, bool>(model.nodes.size())});
-  // A graph comes before its subgraphs. A function is inlined, so its inputs may be constants.
-  for (const Graph& graph : model.graphs) {
-    for (const ValueId weight : graph.weights) facts.foldable[weight] = true;
-    for (const ValueId input : graph.inputs) {
-      facts.foldable[input] = !graph.owner && graph.body != model.main;
-    }
-    for (const NodeId id : graph.nodes) {
-      const Node& node = model.nodes[id];
-      const bool foldable = IsFoldable(node, facts);
-      for (const ValueId input : node.inputs) {
-        if (input) facts.readers[input].push_back(id);
-      }
-      for (const ValueId output : node.outputs) {
-        if (output) facts.foldable[output] = foldable;
-      }
-    }
-    for (const ValueId output : graph.outputs) {
-      if (output) facts.readers[output].emplace_back();
-    }
-  }
+  // A graph comes before its subgraphs.
+  for (const Graph& graph : model.graphs) AddFactsOf(graph, facts);
   for (const Graph& graph : std::views::reverse(model.graphs)) {
     for (const NodeId id : std::views::reverse(graph.nodes)) {
       facts.only_measured[id] = IsOnlyMeasured(model.nodes[id], facts);
     }
   }
   return facts;
+}
+
+void Optimiser::AddFactsOf(const Graph& graph, Facts& facts) const {
+  const Model& model = compilation_.model;
+  // A function is inlined, so its inputs may be constants.
+  for (const ValueId weight : graph.weights) facts.foldable[weight] = true;
+  for (const ValueId input : graph.inputs) {
+    facts.foldable[input] = !graph.owner && graph.body != model.main;
+  }
+  for (const NodeId id : graph.nodes) {
+    const Node& node = model.nodes[id];
+    const bool foldable = IsFoldable(node, facts);
+    for (const ValueId input : node.inputs) {
+      if (input) facts.readers[input].push_back(id);
+    }
+    for (const ValueId output : node.outputs) {
+      if (output) facts.foldable[output] = foldable;
+    }
+  }
+  for (const ValueId output : graph.outputs) {
+    if (output) facts.readers[output].emplace_back();
+  }
 }
 
 bool Optimiser::IsFoldable(const Node& node, const Facts& facts) const {

@@ -30,6 +30,7 @@ class Optimiser {
   };
 
   const Facts& facts() const;
+  void AddFactsOf(const Graph& graph, Facts& facts) const;
   bool IsFoldable(const Node& node, const Facts& facts) const;
   bool IsIdle(const Node& node) const;
   bool IsOnlyMeasured(const Node& node, const Facts& facts) const;

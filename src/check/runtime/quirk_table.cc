@@ -19,7 +19,7 @@ bool IsOnDoubles(const QuirkSite& node) { return node.TypeOf(In(0)) == kF64; }
 
 bool SaturatesNoFloat8(const QuirkSite& node) {
   const ElementType to = node.TypeOf(Out(0));
-  return node.Int("saturate", 1) == 0 && to != kUndefined && !(IsFloat(to) && BitWidth(to) <= 8);
+  return node.Int("saturate", 1) == 0 && to != kUndefined && (!IsFloat(to) || BitWidth(to) > 8);
 }
 
 // Beside an f16 image, an f16 region is made f32 with it.
@@ -298,6 +298,13 @@ constexpr auto kQuirks = std::to_array<Quirk>({
      "give it the query, key and value apart"},
     {" Clip ", kOptimiser, FollowsReluOnOtherTypes, "after a Relu, on f64, i32 or i8",
      "remove the Relu, and raise the Clip's lower bound to 0"},
+    {" com.microsoft.QuickGelu ",
+     kOptimiser,
+     IsOnDoubles,
+     "on f64",
+     "Cast its operand to f32",
+     {},
+     {30}},
     {" QuantizeLinear ", kOptimiser, QuantizesConvPerChannel,
      "with a scale for each channel after a quantized Conv",
      "quantize the result of the Conv with one scale"},

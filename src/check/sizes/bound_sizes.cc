@@ -40,9 +40,8 @@ void ReportViolations(Compilation& compilation, const Solution& solution, const 
     std::optional<Diagnostic> failure =
         i < kMaxIllustratedViolations ? FailureAt(compilation, violation) : std::nullopt;
     if (failure) failure->notes.insert(failure->notes.begin(), failure->message);
-    Diagnostic diagnostic = failure
-                                ? *std::move(failure)
-                                : TypedDiagnosticAt(compilation, solution, violation.node, "", "");
+    Diagnostic diagnostic =
+        failure ? *failure : TypedDiagnosticAt(compilation, solution, violation.node, "", "");
     diagnostic.message = violation.message;
     if (!failure || !violation.help.empty()) diagnostic.help = violation.help;
     if (diagnostic.help.empty()) diagnostic.help = "correct the sizes that the node is given";

@@ -142,6 +142,5 @@ R"table(
 :ThresholdedRelu|21-|22|*|1|T=10800
 com.microsoft:FastGelu|16-|1|*|1|T=10000
 com.microsoft:Gelu|16-|1|*|1|T=10800
-com.microsoft:QuickGelu|31-|1|*|1|T=10000
-com.microsoft:QuickGelu|16-30|1|*|1|T=10800
+com.microsoft:QuickGelu|16-|1|*|1|T=10000
 )table"

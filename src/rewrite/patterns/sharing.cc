@@ -46,7 +46,7 @@ Outcome CheaperSize(const Site& site) {
     return {};
   }
   const Dims elements = site.Elements(output).value_or(Dims());
-  if (std::ssize(elements) > 2 * kMaxRank || Shape(elements).Static()) return {};
+  if (std::ssize(elements) > std::int64_t{2} * kMaxRank || Shape(elements).Static()) return {};
 
   Lateness earliest;
   for (const ValueId input : site.node().inputs) {

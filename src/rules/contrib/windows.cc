@@ -99,7 +99,7 @@ void ConvTransposeWithPads(RuleContext& context) {
   }
   const Window window = ReadWindow(context, kernel);
   const Ints extra = WindowAttribute(context, "output_padding", axes, 0, 0);
-  ExpectShape(context, 2, {2 * axes}, "the pads");
+  ExpectShape(context, 2, {Dim(axes) * 2}, "the pads");
   const bool explicit_pads = context.String("auto_pad", "NOTSET") == "NOTSET";
   Dims pads = explicit_pads ? InputDims(context, 2).value_or(Dims()) : Dims();
   pads.resize(kernel.size() * 2);

@@ -135,7 +135,7 @@ void CheckSampling(RuleContext& context) {
               "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"});
   const Shape& input = context.InputShape(0);
   if (coordinates == "tf_crop_and_resize" && input.ranked() && !context.IntList("axes")) {
-    ExpectElementCount(context, 1, 2 * input.rank(), "`roi`");
+    ExpectElementCount(context, 1, Dim(input.rank()) * 2, "`roi`");
   }
 }
 

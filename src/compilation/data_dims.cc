@@ -22,10 +22,18 @@ std::set<SymbolId> DataSymbolsInShape(const Solution& solution, ValueId value) {
   return symbols;
 }
 
+bool HasDataSymbols(const DimEnv& env) {
+  for (std::size_t i = 0; i < env.symbol_count(); ++i) {
+    if (env.symbol(SymbolId(i)).stage == DimStage::kData) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::map<SymbolId, ValueId> DataDimsOf(const Model& model, const Solution& solution) {
   std::map<SymbolId, ValueId> sources;
+  if (!HasDataSymbols(*solution.env)) return sources;
   std::set<SymbolId> settled;
   for (const ValueId value : solution.values.ids()) {
     const NodeId producer = model.values[value].producer;

@@ -44,7 +44,7 @@ void RunBbc(benchmark::State& state, const std::string& path, const std::string&
   const bbc::Compiler compiler = bbc::CompilerBuilder().SetSimplify(simplify).Build();
   const bbc::Observers timer = {std::make_shared<PassTimer>(state)};
   while (state.KeepRunning()) {
-    if (!compiler.CompileBytes(bytes, path, timer).ArtifactBytes()) {
+    if (!compiler.CompileView(bytes, path, timer).ArtifactBytes()) {
       state.SkipWithError("the model has errors");
     }
   }

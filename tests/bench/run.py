@@ -17,8 +17,12 @@ HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parent.parent / "build" / "bin"
 BBC = PROGRAMS / "bbc"
 FULL_CHECK = "import onnx, sys; onnx.checker.check_model(sys.argv[1], full_check=True)"
+# onnxsim refuses an output that declares no shape, so it gets those of bbc's artifact.
 TIME_ONNXSIM = """import onnx, onnxsim, statistics, sys, timeit
-model = onnx.load(sys.argv[1])
+model, typed = onnx.load(sys.argv[1]), onnx.load(sys.argv[2])
+for output, known in zip(model.graph.output, typed.graph.output):
+    if not output.type.tensor_type.HasField("shape"):
+        output.CopyFrom(known)
 seconds = timeit.repeat(lambda: onnxsim.simplify(model), number=1, repeat=3)
 print(1000 * statistics.median(seconds))"""
 SLOT_BINDINGS = {"slots": [{"name": "cpu", "role": "Backend", "storage": {"tensor": "tensor.f32"}}]}
@@ -162,11 +166,11 @@ def time_target(model: Path) -> None:
 def time_simplifiers(model: Path, folder: Path) -> None:
     output = folder / "simple.onnx"
     [ours] = race(7, [BBC, "compile", "--simplify", model, "-o", output])
-    [theirs] = race(1, [sys.executable, "-m", "onnxslim", model, output])
+    [theirs] = race(1, [sys.executable, "-m", "onnxslim", model, folder / "slim.onnx"])
     report(f"compile --simplify of {model.name}", ours, "onnxslim", theirs)
     runs = benchmark_runs(model, "simplify")
     own = next(run["real_time"] for run in runs if run.get("aggregate_name") == "median")
-    peer = subprocess.check_output([sys.executable, "-c", TIME_ONNXSIM, model])
+    peer = subprocess.check_output([sys.executable, "-c", TIME_ONNXSIM, model, output])
     rival = float(peer.splitlines()[-1])
     print(
         f"  in process: {own:.1f} ms; onnxsim.simplify: {rival:,.1f} ms; {rival / own:.2f}x faster"
@@ -232,10 +236,9 @@ def main() -> None:
         for model in [generate(folder, "transformer", 32), *arguments.models]:
             if not arguments.simplify:
                 time_model(model, folder)
+                time_target(model)
             time_simplifiers(model, folder)
         time_simplify_growth(folder)
-        if not arguments.simplify:
-            time_target(generate(folder, "transformer", 32))
         if not arguments.quick and not arguments.simplify:
             time_large_models(folder)
             time_growth(folder)

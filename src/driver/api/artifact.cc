@@ -36,11 +36,8 @@ Levels RestoreArtifact(ModelState& state, Findings& findings) {
   RestoreDeclarations(*record, *state.model, state.declarations, findings);
   const Spec stored = StoredSpec(*record, model, findings);
   // Only types and promises matter here. The rest may name diagnostics or ops of a later release.
-  CompilerOptions options;
-  options.bindings.spec.types = stored.types;
-  options.bindings.spec.dims = stored.dims;
-  options.bindings.spec.inputs = stored.inputs;
-  state.setup = BuildSetup(options, findings);
+  state.setup = SetupWithoutRules(
+      {.dims = stored.dims, .inputs = stored.inputs, .types = stored.types}, findings);
   Compilation compilation = StartCompilation(model, *state.setup);
   compilation.solution = RestoreSolution(model, state.setup->lattice, *record, findings);
   if (!findings.has_errors()) state.compilation.emplace(std::move(compilation));

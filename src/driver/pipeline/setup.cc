@@ -1,5 +1,7 @@
 #include "driver/pipeline/setup.h"
 
+#include <utility>
+
 #include "artifact/stored.h"
 #include "bindings/validate_spec.h"
 #include "driver/pipeline/body_rule.h"
@@ -9,12 +11,16 @@
 
 namespace bbc::core {
 
-std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings& findings) {
+std::shared_ptr<Setup> SetupWithoutRules(Spec spec, Findings& findings) {
   auto setup = std::make_shared<Setup>();
-  setup->spec = options.bindings.spec;
-  setup->permissive = options.permissive;
+  setup->spec = std::move(spec);
   ValidateSpec(setup->spec, setup->lattice, findings);
+  return setup;
+}
 
+std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings& findings) {
+  std::shared_ptr<Setup> setup = SetupWithoutRules(options.bindings.spec, findings);
+  setup->permissive = options.permissive;
   AddBuiltinRules(setup->rules);
   AddDialectRules(setup->rules);
   setup->rules.SetFallback(TypeThroughBody);

@@ -30,6 +30,8 @@ struct CompilerState {
 };
 
 std::shared_ptr<const Setup> BuildSetup(const CompilerOptions& options, Findings& findings);
+// For a model that is not solved.
+std::shared_ptr<Setup> SetupWithoutRules(Spec spec, Findings& findings);
 
 // No pass has run on it yet. `record` is that of the artifact that is compiled again, if any.
 Compilation StartCompilation(const Model& model, const Setup& setup,

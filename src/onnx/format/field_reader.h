@@ -4,6 +4,7 @@
 #include <limits>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace bbc::core {
 
@@ -84,6 +85,8 @@ class FieldReader {
   std::int32_t int32() const { return static_cast<std::int32_t>(integer_); }
   // For a number, its encoding: a packed run of one.
   std::string_view bytes() const { return {payload_, next_}; }
+  // Made in place: a view that is passed through the stack stalls the load that reads it.
+  void AddBytesTo(std::vector<std::string_view>& list) const { list.emplace_back(payload_, next_); }
   // The whole field, from its tag on.
   std::string_view encoded() const { return {start_, next_}; }
 

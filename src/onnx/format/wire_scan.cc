@@ -25,6 +25,10 @@ void ScanMessage(Message message, std::string_view encoded, int depth, bool oute
     scan.too_deep = true;
     return;
   }
+  if (message == Message::kType && depth == kOuterNodeDepth + 1 &&
+      !scan.outer_types.insert(encoded).second) {
+    return;
+  }
   std::uint32_t seen = 0;
   bool has_location = false;
   for (FieldReader field(encoded, depth); field.Next();) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "onnx/format/messages.h"
 
 namespace bbc::core {
@@ -16,6 +17,8 @@ struct WireScan {
   bool has_parts = false;
   bool too_deep = false;                           // Past kMaxMessageDepth; that part is not read.
   std::vector<std::string_view> external_tensors;  // TensorProtos.
+  // Those of the main graph and the functions. They repeat, and each is scanned once.
+  absl::flat_hash_set<std::string_view> outer_types;
 };
 
 // Throws MalformedField where protobuf's parser would fail.

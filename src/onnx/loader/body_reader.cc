@@ -135,10 +135,10 @@ OpName BodyReader::SplitNode(Node& node, bool is_outer) {
   for (FieldReader field(node.encoded, kOuterNodeDepth); field.Next();) {
     switch (field.tag()) {
       case tags::kNodeInput:
-        input_names_.push_back(field.bytes());
+        field.AddBytesTo(input_names_);
         break;
       case tags::kNodeOutput:
-        output_names_.push_back(field.bytes());
+        field.AddBytesTo(output_names_);
         break;
       case tags::kNodeName:
         node.name = field.bytes();
@@ -150,7 +150,7 @@ OpName BodyReader::SplitNode(Node& node, bool is_outer) {
         attribute_fields_ = {
             (encoded_attributes_.empty() ? field.encoded() : attribute_fields_).begin(),
             field.encoded().end()};
-        encoded_attributes_.push_back(field.bytes());
+        field.AddBytesTo(encoded_attributes_);
         break;
       case tags::kNodeDoc:
         node.doc = field.bytes();
@@ -162,7 +162,7 @@ OpName BodyReader::SplitNode(Node& node, bool is_outer) {
         op.overload = field.bytes();
         break;
       case tags::kNodeMetadata:
-        encoded_metadata_.push_back(field.bytes());
+        field.AddBytesTo(encoded_metadata_);
         [[fallthrough]];
       default:
         if (const FieldLayout layout = LayoutOf(Message::kNode, field.tag());

@@ -60,6 +60,9 @@ LOADING = {
     "by-function": model("(float[2] x) => (y) { y = Mish(x) }", 18),
     "by-function-f64": model("(double[2] x) => (y) { y = HardSwish(x) }"),
     "f16-in-a-body": model("(float16[2] x) => (y) { y = SwiGLU(x, x) }", 28),
+    "body-by-rank": model(
+        "(float[1,2,4] x, float[2,1,2] w) => (y, z) { y, z = CausalConvWithState(x, w) }", 27
+    ),
     "void-function": model("(double[2] x) => (y) { y = Elu(x) }", 19),
     "sound-function": model("(double[2] x) => (y) { y = Elu(x) }", 18),
     "deprecated": model("(float[2] x, int64[2] i) => (y) { y = Scatter(x, i, x) }"),

@@ -25,7 +25,7 @@ CHOICES: dict[str, list[dict[str, Any]]] = {
     "Bernoulli": [{}, {"dtype": TensorProto.FLOAT}],
 }
 # The body of these depends on the rank of their inputs.
-RANKS = {"Attention": 4, "RotaryEmbedding": 4, "FlexAttention": 4}
+RANKS = {"Attention": 4, "RotaryEmbedding": 4, "FlexAttention": 4, "CausalConvWithState": 3}
 SOME_VALUE = {
     AttributeProto.INT: 1,
     AttributeProto.FLOAT: 1.0,

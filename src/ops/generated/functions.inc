@@ -20,8 +20,6 @@ R"table(
 :Attention|24-31|24|*|7|T1=800 T2=2 U=800
 :Attention|24-31|24|*|7|T1=800 T2=800 U=800
 :Bernoulli|21-|22|*|1|T1=10c02
-:CausalConvWithState|32-|27|*|2|T=10402
-:CausalConvWithState|32-|27|*|4|T=10402
 :CenterCropPad|16-31|18|*|2|T=10030 Tind=80
 :CenterCropPad|16-|18|*|2|T=13efe Tind=40
 :CenterCropPad|32-|18|20|2|T=10030 Tind=80

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -19,6 +20,8 @@ using Conditions = std::vector<SizeCondition>;
 
 // Without assumptions, formulas spell out what happens to empty tensors, at any length.
 constexpr std::size_t kLongestAddedCondition = 60;
+constexpr std::size_t kLongestReadableCondition = 300;
+constexpr int kSizesTried = 4096;
 
 // The two ends of a range that one node needs, as `9 <= h <= 10`. That a dim is not empty stays a
 // condition of its own.
@@ -52,6 +55,31 @@ Conditions Tidied(DimEnv& env, Conditions all) {
   }
   JoinEndsOfRanges(env, tidied);
   return tidied;
+}
+
+// A page of arithmetic that no size is found to break is an identity that bbc could not prove.
+void DropUnreadableIdentities(DimEnv& env, Conditions& requirements) {
+  const std::vector<Interval> ranges(env.symbol_count(), {.min = 0});
+  const auto is_readable = [](const SizeCondition& each) {
+    return SymbolsOf(each.condition).size() != 1 ||
+           ToString(each.condition).size() <= kLongestReadableCondition;
+  };
+  std::vector<Cond> readable;
+  for (const SizeCondition& each : requirements) {
+    if (is_readable(each)) readable.push_back(each.condition);
+  }
+  std::erase_if(requirements, [&](const SizeCondition& each) {
+    if (is_readable(each)) return false;
+    const auto holds_at = [&](std::int64_t size) {
+      const auto at_size = [&](Cond condition) {
+        const bool is_own = SymbolsOf(condition) == SymbolsOf(each.condition);
+        return !is_own || Evaluate(condition, [&](SymbolId) { return size; }).value_or(true);
+      };
+      return at_size(each.condition) || !std::ranges::all_of(readable, at_size);
+    };
+    return std::ranges::all_of(std::views::iota(0, kSizesTried), holds_at) &&
+           !FindCounterexample(each.condition, readable, ranges);
+  });
 }
 
 // As `batch*sequence <= 1073741824`: it rules out only sizes at which the model's own arithmetic
@@ -105,6 +133,8 @@ void StateConditions(const Scope& outermost, Solution& solution) {
     solution.assumptions = Tidied(env, outermost.assumptions);
   }
   env.effort().Grant(Budget::kStepsPerStage);
+  DropUnreadableIdentities(env, solution.requirements);
+  DropUnreadableIdentities(env, solution.assumed_requirements);
 }
 
 void Corroborate(Solution& solution, const Solution& certain) {

@@ -284,6 +284,17 @@ QUIRKS = {
     "quantize-f16-by-f32": single("float16[2] x", "QuantizeLinear(x, s)", 23, s=ONE),
     "quantize-f32-by-f16": single("float[2] x, float16 s", "QuantizeLinear(x, s)", 23),
     "quick-gelu-f64": contrib("(double[2] x) => (y) { y = com.microsoft.QuickGelu(x) }"),
+    "fused-hard-swish": contrib(
+        """(float[1,1,2,2] x, float[1,1,1,1] w) => (y) {
+            y = com.microsoft.FusedConv<activation="HardSwish">(x, w)
+        }"""
+    ),
+    "blocked-hard-swish": model(
+        """(float[1,16,2,2] x, float[16,16,1,1] w) => (y) {
+            y = com.microsoft.nchwc.Conv<activation="HardSwish">(x, w)
+        }""",
+        imports=', "com.microsoft.nchwc": 1',
+    ),
     "matmul-2-bits": packed_matmul(2),
     "matmul-4-bits": packed_matmul(4),
     "matmul-8-bits": packed_matmul(8),

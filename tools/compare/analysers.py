@@ -37,7 +37,7 @@ def onnx_inference(path: Path) -> onnx.ModelProto:
 def symbolic_shape_infer(path: Path) -> onnx.ModelProto:
     tool = importlib.import_module("onnxruntime.tools.symbolic_shape_infer")
     typed: onnx.ModelProto = tool.SymbolicShapeInference.infer_shapes(
-        onnx.load(path, load_external_data=False), auto_merge=True
+        onnx.load(path), auto_merge=True
     )
     return typed
 

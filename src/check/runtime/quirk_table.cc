@@ -146,6 +146,7 @@ bool ReducesNoBools(const QuirkSite& node) {
 }
 
 // The functions of these two have no kernels, though the ops' other forms load.
+bool FusesHardSwish(const QuirkSite& node) { return node.String("activation") == "HardSwish"; }
 bool IsExactOnDoubles(const QuirkSite& node) {
   return IsOnDoubles(node) && node.String("approximate") != "tanh";
 }
@@ -296,6 +297,13 @@ constexpr auto kQuirks = std::to_array<Quirk>({
     {" com.microsoft.MatMulNBits ", kRun, Has2Bits, "with `bits=2`", kUse4Bits, {}, {23}},
     {" com.microsoft.MultiHeadAttention ", kRun, PacksHeads, "with packed QKV or KV",
      "give it the query, key and value apart"},
+    {" com.microsoft.FusedConv com.microsoft.nchwc.Conv ",
+     kLoad,
+     FusesHardSwish,
+     "with the activation `HardSwish`",
+     "optimise the model with the release that is to run it",
+     {},
+     {29}},
     {" Clip ", kOptimiser, FollowsReluOnOtherTypes, "after a Relu, on f64, i32 or i8",
      "remove the Relu, and raise the Clip's lower bound to 0"},
     {" com.microsoft.QuickGelu ",

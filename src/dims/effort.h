@@ -16,12 +16,14 @@ class Effort {
   bool spent() const { return left_ <= 0; }
   std::int64_t left() const { return left_; }
   void Spend(std::int64_t steps) { left_ -= steps; }
-  // Nothing is saved up past kMost, and no debt is kept.
+  // Nothing is saved up past the limit, and no debt is kept.
   void Grant(std::int64_t steps) {
-    left_ = std::min(std::max<std::int64_t>(left_, 0) + steps, kMost);
+    left_ = std::min(std::max<std::int64_t>(left_, 0) + steps, limit_);
   }
+  void Limit(std::int64_t most) { left_ = limit_ = std::min(most, kMost); }
 
  private:
+  std::int64_t limit_ = kMost;
   std::int64_t left_ = kMost;
 };
 

@@ -48,7 +48,14 @@ bool Differ(const Lattice& lattice, const SolvedValue& a, const SolvedValue& b,
 std::string FindChangedOutput(const Lattice& lattice, SolvedModel before, SolvedModel after,
                               std::span<const Cond> promised) {
   std::vector<Cond> given(promised.begin(), promised.end());
-  for (const SizeCondition& each : before.solution.requirements) given.push_back(each.condition);
+  // Either may know of a requirement that the other does not, and has simplified its sizes by it.
+  for (const Solution* solution : {&before.solution, &after.solution}) {
+    for (const SizeCondition& each : solution->requirements) given.push_back(each.condition);
+  }
+  // What data must meet may narrow the input sizes in ways that no requirement states.
+  if (!before.solution.data_requirements.empty() || !after.solution.data_requirements.empty()) {
+    given.emplace_back(false);
+  }
   const std::vector<ValueId>& old_outputs = before.model.GraphOf(before.model.main).outputs;
   const std::vector<ValueId>& new_outputs = after.model.GraphOf(after.model.main).outputs;
   if (old_outputs.size() != new_outputs.size()) return "the number of outputs changed";

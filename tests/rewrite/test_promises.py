@@ -105,6 +105,26 @@ def test_a_choice_keeps_the_runtimes_zero(tmp_path, first):
     assert "Where" in simplified_ops(model_of(text), tmp_path)
 
 
+def test_a_range_that_may_be_negative_keeps_its_readers(tmp_path):
+    text = """g (float[N] x) => (y) <int64 one = {1}, int64 three = {3}> {
+        n = Size(x) end = Sub(n, three) r = Range(one, end, one)
+        a = Gather(table, r) b = Gather(table, r) y = Add(a, b)
+    }"""
+    assert simplify(model_of(text, table=[8]), tmp_path).ops.count("Gather") == 2
+
+
+def test_a_requirement_that_only_the_result_shows_is_no_change(tmp_path):
+    text = """g (float[N, N] x) => (y, z) <int64[1] one = {1}> {
+        s = ReduceSum<keepdims = 0>(x) c = Less(s, s) n = Shape<end = 1>(x) e = Equal(n, one)
+        both = And(c, e)
+        kept = If(both) <
+            then_branch = t () => (p) { q = Squeeze(x, one) p = Unsqueeze(q, one) },
+            else_branch = f () => (u) { u = Identity(x) }>
+        y = MatMul(kept, w) z = Relu(x)
+    }"""
+    assert "MatMul" in simplified_ops(model_of(text, w=[4, 4]), tmp_path)
+
+
 def test_no_weight_vanishes(tmp_path):
     text = "g (float[N, 1] x) => (y) { g = Gemm(x, w) y = Mul(g, s) }"
     tiny = np.full((1, 1), 1e-30, np.float32)

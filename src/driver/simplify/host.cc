@@ -1,12 +1,11 @@
 #include "driver/simplify/host.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <tuple>
 
 #include "compilation/bind_inputs.h"
-#include "compilation/data_dims.h"
+#include "driver/simplify/pins.h"
 #include "fmt/format.h"
 #include "onnx/rebuild.h"
 #include "ops/kernels.h"
@@ -31,28 +30,6 @@ bool TargetRuns(const Target& target, const Lattice& lattice, const Op& op, Elem
          RunsOp(release, "", op.name, opset, type);
 }
 
-// A weight of a type from the bindings only looks like the tensor that carries it.
-void PinCustomWeights(const Model& model, const Solution& solution, std::vector<ValueId>& pinned) {
-  for (const Graph& graph : model.graphs) {
-    for (const ValueId weight : graph.weights) {
-      const SolvedValue& solved = solution.values[weight];
-      if (!solved.unreached && ElementOf(solved.type) == ElementType::kUndefined) {
-        pinned.push_back(weight);
-      }
-    }
-  }
-}
-
-// Sizes that data decides are named by their order, and a promise must stay with its size.
-void PinPromisedSelections(const Compilation& compilation, const Solution& solution,
-                           std::vector<ValueId>& pinned) {
-  if (PromisesAboutData(compilation.spec, compilation.solution).empty()) return;
-  for (const auto& [symbol, node] : solution.data_origins) {
-    std::ranges::copy_if(compilation.model.nodes[node].outputs, std::back_inserter(pinned),
-                         &ValueId::operator bool);
-  }
-}
-
 }  // namespace
 
 RewriteHost HostFor(const Compilation& compilation, const Solution& solution) {
@@ -69,10 +46,8 @@ RewriteHost HostFor(const Compilation& compilation, const Solution& solution) {
           },
       .broadcasts = target.broadcast,
       .promised = BoundRanges(compilation.spec, solution),
-      .pinned = AnnotatedValues(model)};
+      .pinned = ValuesToPin(compilation, solution)};
   std::erase_if(host.promised, [](Cond range) { return StageOf(range) != DimStage::kInput; });
-  PinCustomWeights(model, solution, host.pinned);
-  PinPromisedSelections(compilation, solution, host.pinned);
   return host;
 }
 

@@ -61,17 +61,37 @@ void RequireDirections(const RuleContext& context, std::string_view name, int co
   }
 }
 
-void RequireKeptShape(RuleContext& context, int index, const Shape& initial, const Shape& next) {
-  if (!initial.ranked() || !next.ranked()) return;
+// The shape of a state after the scan. ONNX Runtime lets it change in a scan of one item, which the
+// specification does not, so that shape is left open.
+Shape KeptShape(RuleContext& context, int index, const Shape& initial, const Shape& next,
+                Cond is_single) {
+  constexpr std::string_view kChanges = "its state may change in a scan of one item";
+  if (!initial.ranked() || !next.ranked()) return initial;
   const auto explain = [&] {
     return Failure{&checks::kShapeMismatch,
                    fmt::format("state {} starts with the shape {}, and the body gives {}", index,
                                initial, next),
                    "keep the shape of the state, or use a Loop, whose state may change"};
   };
-  context.Require(Cond(initial.rank() == next.rank()), explain);
-  for (int axis = 0; axis < initial.rank(); ++axis)
-    context.Require(Eq(initial[axis], next[axis]), explain);
+  // A state that changes at every size is a fault, unless the model only ever scans one item.
+  const auto require = [&](Cond same) {
+    context.Require(same.is_false() && !is_single.is_true() ? same : Or(same, is_single), explain);
+  };
+  require(Cond(initial.rank() == next.rank()));
+  if (initial.rank() != next.rank()) {
+    context.Dispute(kChanges);
+    return {};
+  }
+  Shape kept = initial;
+  for (int axis = 0; axis < initial.rank(); ++axis) {
+    const Cond same = Eq(initial[axis], next[axis]);
+    require(same);
+    if (same.known() && Prove(same) != Truth::kYes && Prove(is_single) != Truth::kNo) {
+      context.Dispute(kChanges);
+      kept = kept.With(axis, Dim());
+    }
+  }
+  return kept;
 }
 
 void ScanRule(RuleContext& context) {
@@ -125,13 +145,17 @@ void ScanRule(RuleContext& context) {
     const Operand result = region.results[i];
     context.Equate(Out(i), result.type);
     RequireTensorResult(*result.fact, i);
-    if (i < carried && !region.scope.dead)
-      RequireKeptShape(context, i, state[i].fact->shape, result.fact->shape);
-    const Shape shape = i < carried
-                            ? state[i].fact->shape
-                            : WithAxis(iteration.StackedShape(i, length),
-                                       EntryAt(context, "scan_output_axes", i - carried, stacked),
-                                       length, "scan_output_axes");
+    Shape shape;
+    if (i >= carried) {
+      shape = WithAxis(iteration.StackedShape(i, length),
+                       EntryAt(context, "scan_output_axes", i - carried, stacked), length,
+                       "scan_output_axes");
+    } else if (region.scope.dead) {
+      shape = state[i].fact->shape;
+    } else {
+      shape = KeptShape(context, i, state[i].fact->shape, result.fact->shape,
+                        batched ? Cond(false) : Eq(length, 1));
+    }
     context.SetShape(i, batched ? WithAxis(shape, 0, batch, "axis") : shape);
   }
 }

@@ -18,7 +18,9 @@ class Budget {
       : effort_(effort),
         nodes_left_(kBaseNodes + (kRunsPerNode * static_cast<std::int64_t>(nodes))),
         scratch_left_(kBaseScratchNodes + (kRunsPerNode * static_cast<std::int64_t>(nodes))),
-        grants_left_(kGrantsPerNode * static_cast<std::int64_t>(nodes)) {}
+        grants_left_(kGrantsPerNode * static_cast<std::int64_t>(nodes)) {
+    effort.Limit(kBaseSteps + (kStepsPerNode * static_cast<std::int64_t>(nodes)));
+  }
 
   // Each node that is solved for good earns the prover more steps, so that one hard part of a model
   // does not starve the rest. False if the prover had none left.
@@ -40,6 +42,8 @@ class Budget {
   }
 
  private:
+  static constexpr std::int64_t kBaseSteps = 400'000;
+  static constexpr std::int64_t kStepsPerNode = 50'000;
   static constexpr std::int64_t kBaseNodes = 500'000;
   static constexpr std::int64_t kBaseScratchNodes = 50'000;
   static constexpr std::int64_t kRunsPerNode = 32;

@@ -182,6 +182,16 @@ MISINFERRED = {
         [2, 3, 1], "u, o = SimplifiedLayerNormalization<axis = 0>(v, w)", "float[1] w = {1}"
     ),
 }
+HAZARDS["fused-normalization"] = (
+    model("""g (float[N] x) => (float[?, ?, ?] y, float[?] apart)
+      <int64[3] sizes = {1, 2, 2}, int64[1] zero = {0}, float[2] w = {1, 1},
+       float[1, 2, 2] steps = {1, 2, 4, 8}> {
+        n = Shape(x)  nothing = Mul(n, zero)  target = Add(sizes, nothing)
+        ones = ConstantOfShape<value = float[1] {1}>(target)
+        v = Reshape(steps, target)  sum = Add(v, ones)
+        y = LayerNormalization<axis = 1>(sum, w)  apart = Neg(x) }"""),
+    "v",
+)
 HAZARDS |= {name: (graph, "v") for name, graph in MISINFERRED.items()}
 
 

@@ -57,6 +57,19 @@ bool IsWrongInPlace(const Model& model, const Node& node) {
   return normalizes == nullptr || normalizes->ints.empty() || normalizes->ints.front() == 0;
 }
 
+// Once ONNX Runtime knows the operands of an Add to be alike and of rank 3, it fuses a
+// LayerNormalization of the sum into an op that takes the last axis, whatever `axis` says.
+bool IsFusedWrongly(const Model& model, const Solution& solution, const Node& node) {
+  if (model.ops[node.op].name != "LayerNormalization" || node.inputs.empty() || !node.inputs[0]) {
+    return false;
+  }
+  const Attribute* axis = FindAttribute(node.attributes, "axis");
+  const NodeId sum = model.values[node.inputs[0]].producer;
+  return axis != nullptr && !axis->ints.empty() && axis->ints[0] != -1 && axis->ints[0] != 2 &&
+         sum && model.OpOf(sum).name == "Add" &&
+         solution.values[node.inputs[0]].fact->shape.rank() == 3;
+}
+
 // Runtimes infer again from whatever is declared, so a hazard reaches further than its own values.
 // They see only shapes that hold at every size, so hazards are looked for in those.
 class Withholder {
@@ -73,6 +86,7 @@ class Withholder {
     std::ranges::copy(solution_.tolerated_operands, std::back_inserter(hazards.exposed));
     for (const Node& node : model_.nodes) {
       if (IsWrongInPlace(model_, node)) hazards.in_place.push_back(node.outputs.front());
+      if (IsFusedWrongly(model_, solution_, node)) hazards.fused.push_back(node.inputs.front());
     }
     return hazards;
   }
@@ -84,7 +98,7 @@ class Withholder {
       Extend(values, TellingNumbersOf(flow().Downstream(hazards.misinferred)));
     }
     // A kernel runs in place if its result is known to have its operand's shape, by names too.
-    Values inferred;
+    Values inferred = hazards.fused;
     for (const ValueId result : hazards.in_place) {
       // ONNX infers nothing for the one such op of its own.
       const bool is_standard = result && model_.OpOf(model_.values[result].producer).standard();

@@ -16,6 +16,7 @@ struct Hazards {
   std::vector<ValueId> exposed;  // Safe only while a runtime knows little of what they come from.
   std::vector<ValueId> misinferred;
   std::vector<ValueId> in_place;
+  std::vector<ValueId> fused;
 };
 Hazards HazardsOf(const Compilation& compilation);
 

@@ -26,7 +26,8 @@ std::vector<ValueId> ValuesThatShield(const Compilation& before, const Compilati
   const Hazards hazards = HazardsOf(after);
   std::vector<ValueId> values = ValuesAround(before, {.exposed = in_before(hazards.exposed),
                                                       .misinferred = in_before(hazards.misinferred),
-                                                      .in_place = in_before(hazards.in_place)});
+                                                      .in_place = in_before(hazards.in_place),
+                                                      .fused = in_before(hazards.fused)});
   // A runtime knows all of a constant, wherever it stands.
   std::erase_if(values, [&](ValueId id) {
     if (!id) return true;

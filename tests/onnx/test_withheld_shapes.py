@@ -192,6 +192,17 @@ HAZARDS["fused-normalization"] = (
         y = LayerNormalization<axis = 1>(sum, w)  apart = Neg(x) }"""),
     "v",
 )
+HAZARDS["lost-to-a-folded-branch"] = (
+    model("""g (float[N] x) => (float[?] y, float[?] apart)
+      <int64[1] three = {3}, int64[1] zero = {0}, float[3] w = {1, 2, 3}> {
+        n = Shape(x)  nothing = Mul(n, zero)  target = Add(three, nothing)
+        u = Reshape(w, target)  v = Neg(u)  unread = Shape(v)
+        length = Shape(u)  fits = Equal(length, three)
+        r = If(fits) <then_branch = a () => (float[?] p) { p = Abs(v) },
+                      else_branch = b () => (float[?] q) { q = Neg(v) }>
+        y = Relu(r)  apart = Neg(x) }"""),
+    "v",
+)
 HAZARDS |= {name: (graph, "v") for name, graph in MISINFERRED.items()}
 
 

@@ -9,6 +9,7 @@
 
 #include "artifact/withhold/assumed.h"
 #include "artifact/withhold/flow.h"
+#include "artifact/withhold/folded_branches.h"
 #include "artifact/withhold/instances.h"
 #include "artifact/withhold/misinferred.h"
 
@@ -83,6 +84,7 @@ class Withholder {
     Hazards hazards{.exposed = InUnfitRegions(), .misinferred = Misinferred()};
     Extend(hazards.exposed, MisdeclaredInDeadCode());
     Extend(hazards.exposed, ItemsOfEmptyStacks());
+    Extend(hazards.exposed, LostToFoldedBranches(model_, solution_));
     std::ranges::copy(solution_.tolerated_operands, std::back_inserter(hazards.exposed));
     for (const Node& node : model_.nodes) {
       if (IsWrongInPlace(model_, node)) hazards.in_place.push_back(node.outputs.front());

@@ -46,6 +46,7 @@ CASES = [(node, opset, True) for node in REFUSED for opset in (11, 17)] + [
     ("Squeeze(a, one)", 17, True),
     ("PRelu(a, b)", 17, False),
     ("Add(n, longer)", 17, False),
+    ("Squeeze<axes=[0]>(sloped)", 11, False),
     ("GatherElements<axis=2>(a, i)", 17, False),
 ]
 
@@ -55,7 +56,7 @@ def test_an_error_in_a_branch_is_a_refusal_to_load(node, opset, refused, tmp_pat
     results = "p, unused" if node.startswith("TopK") else "p"
     model = onnx.parser.parse_model(f"""<ir_version: 8, opset_import: ["": {opset}]>
       g ({INPUTS}) => (float[] y) <int64[1] one = {{1}}> {{
-        longer = Concat<axis=0>(n, v)
+        longer = Concat<axis=0>(n, v)  sloped = PRelu(n, v)
         y = If(c) <then_branch = t () => (float[] r) {{ {results} = {node} r = Cast<to=1>(p) }},
                    else_branch = e () => (float[] s) {{ s = Identity(a) }}> }}""")
     path = tmp_path / "model.onnx"

@@ -23,11 +23,15 @@ IdVector<ValueId, OwnReaders> OwnReadersOf(const Model& model) {
     }
     for (const NodeId id : std::views::reverse(graph.nodes)) {
       const Node& node = model.nodes[id];
-      const auto is_only_measured = [&](ValueId output) {
-        return !output || (!readers[output].need_elements && !readers[output].measuring.empty());
+      const auto is_needed = [&](ValueId output) {
+        return output && readers[output].need_elements;
+      };
+      const auto is_measured = [&](ValueId output) {
+        return output && !readers[output].measuring.empty();
       };
       const bool measures = model.OpOf(id).Is(OpProperty::kReadsShape) ||
-                            std::ranges::all_of(node.outputs, is_only_measured);
+                            (std::ranges::none_of(node.outputs, is_needed) &&
+                             std::ranges::any_of(node.outputs, is_measured));
       for (const ValueId input : node.inputs) {
         if (!input || model.values[input].graph != node.graph) continue;
         readers[input].need_elements |= !measures;
@@ -67,7 +71,7 @@ std::vector<ValueId> LostToFoldedBranches(const Model& model, const Solution& so
   const IdVector<ValueId, OwnReaders> readers = OwnReadersOf(model);
   for (const GraphId dead : solution.dead_branches) {
     const NodeId id = model.graphs[dead].owner;
-    if (!id || model.OpOf(id).name != "If") continue;
+    if (!id || model.OpOf(id).name != "If" || model.nodes[id].inputs.empty()) continue;
     const Node& owner = model.nodes[id];
     std::vector<ValueId> captured;
     for (const Attribute& branch : owner.attributes) {
@@ -79,7 +83,7 @@ std::vector<ValueId> LostToFoldedBranches(const Model& model, const Solution& so
     for (const ValueId value : captured) {
       if (model.values[value].producer && !readers[value].need_elements &&
           std::ranges::any_of(readers[value].measuring, may_come_later)) {
-        lost.push_back(value);
+        lost.insert(lost.end(), {value, owner.inputs.front()});
       }
     }
   }

@@ -125,8 +125,10 @@ void PadRule(RuleContext& context) {
 void CenterCropPadRule(RuleContext& context) {
   RequireRankBetween(context, 1, 0, 1);
   const Shape& input = context.InputShape(0);
-  const Ints stated = InputInts(context, 1).value_or(Ints());
-  if (std::ranges::any_of(stated, [](std::int64_t size) { return size < 0; })) {
+  const auto may_be_negative = [&](Dim size) {
+    return StageOf(size) <= DimStage::kInput && !context.Assume(Ge(size, 0));
+  };
+  if (std::ranges::any_of(InputDims(context, 1).value_or(Dims()), may_be_negative)) {
     return context.Dispute("a negative size has no defined result, although ONNX Runtime runs it");
   }
   const Shape sizes = ShapeOperand(context, 1, "cropped");

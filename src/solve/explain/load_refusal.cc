@@ -149,6 +149,12 @@ bool IsInferred(const Model& model, const Frame& frame, ValueId result) {
       })) {
     return false;
   }
+  // It does not broadcast for these two, and rounds windows otherwise.
+  const Attribute* rounding = FindAttribute(node.attributes, "ceil_mode");
+  if (op.name == "PRelu" || op.name == "Einsum" ||
+      (rounding != nullptr && std::ranges::count(rounding->ints, 1) > 0)) {
+    return false;
+  }
   Dims handed;
   for (const ValueId input : node.inputs) {
     if (!input) continue;

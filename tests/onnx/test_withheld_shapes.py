@@ -346,6 +346,14 @@ def test_nothing_is_withheld_before_a_value_whose_numbers_the_source_states(tmp_
     assert {"before", "stated"}.isdisjoint(withheld(artifact_of(save(graph, tmp_path / "m.onnx"))))
 
 
+def test_no_result_offers_its_buffer_to_a_misinferred_one(tmp_path):
+    graph = model("""g (float[N] x) => (int64[?] y, int64[?] z)
+      <int64[0] none = {}, float[1, 2] w = {1, 2}> {
+        low = Squeeze(w, none)  y = Shape(low)
+        found = NonZero(x)  sizes = Shape(found)  z = Neg(sizes) }""")
+    assert withheld(artifact_of(save(graph, tmp_path / "m.onnx")))["sizes"] == [2]
+
+
 def test_inspect_and_explain_show_a_withheld_shape(tmp_path):
     artifact = artifact_of(save(GUARDED, tmp_path / "model.onnx"))
     for command in (["explain", artifact, "v"], ["inspect", artifact]):

@@ -112,7 +112,9 @@ class Withholder {
 
   IdVector<ValueId, bool> Run(const Values& misleading) && {
     Withhold(misleading);
-    Withhold(Around(FindHazards()));
+    const Hazards hazards = FindHazards();
+    Withhold(Around(hazards));
+    if (!hazards.misinferred.empty()) Withhold(ResultsWithNewNumbers());
     // An input whose fixed size is withheld takes other sizes too, and must then run as before.
     if (const Values inputs = InputsLeftOpen(); !inputs.empty())
       Withhold(flow().Downstream(inputs));
@@ -194,6 +196,19 @@ class Withholder {
     Values results;
     for (const NodeId node : model_.nodes.ids()) {
       if (IsMisinferred(model_, solution_, node)) Extend(results, model_.nodes[node].outputs);
+    }
+    return results;
+  }
+
+  // A runtime may give such a result's buffer to a value that it falsely believes to be as large.
+  Values ResultsWithNewNumbers() const {
+    Values results;
+    for (const ValueId id : model_.values.ids()) {
+      const Shape& shape = solution_.values[id].fact->shape;
+      if (model_.values[id].producer && shape.Static() &&
+          !StatesNumbers(model_.values[id], shape)) {
+        results.push_back(id);
+      }
     }
     return results;
   }

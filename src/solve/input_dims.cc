@@ -198,6 +198,19 @@ void DoubtDefault(Solver& solver, Shape& shape) {
   }
 }
 
+// With what the problem says of the input beyond its declaration. Most inputs have nothing.
+const Fact* Completed(Solver& solver, ValueId input, InputDimMaker& dims, const Fact* declared) {
+  const auto filled = solver.problem.filled_inputs.find(input);
+  const bool is_filled = filled != solver.problem.filled_inputs.end();
+  const bool has_default = static_cast<bool>(solver.model.values[input].tensor);
+  if (!is_filled && !has_default && !solver.problem.inputs.contains(input)) return declared;
+  Fact fact = *declared;
+  FillFormulaAxes(solver, input, dims, fact);
+  if (is_filled) fact.contents = {.elements = {filled->second}, .uniform = true};
+  if (has_default) DoubtDefault(solver, fact.shape);
+  return solver.solution.facts->Intern(std::move(fact));
+}
+
 const Fact* WithShapeMapped(const Solution& solution, const Fact* fact,
                             Dim (*map)(const Solution&, Dim)) {
   return solution.facts->MapDims(fact, {.dim = [&](Dim dim) { return map(solution, dim); },
@@ -224,23 +237,21 @@ InputFacts MakeInputFacts(Solver& solver, std::span<const ValueId> inputs) {
     if (!HoldsOneTensor(solver.model.values[input])) continue;
     if (const auto shape = ShapeOfInput(solver, input)) dims.ReserveIdentifiers(*shape);
   }
-  std::vector<Fact> facts;
+  std::vector<const Fact*> facts;
   facts.reserve(inputs.size());
-  for (const ValueId input : inputs) facts.push_back(FactOfInput(solver, input, dims));
+  for (const ValueId input : inputs) {
+    facts.push_back(solution.facts->Intern(FactOfInput(solver, input, dims)));
+  }
   for (const auto& [name, size] : solver.problem.gone_dims) AddGoneDim(solution, name, size);
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    FillFormulaAxes(solver, inputs[i], dims, facts[i]);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    facts[i] = Completed(solver, inputs[i], dims, facts[i]);
+  }
   DeriveDims(solver);
 
   const bool derives = !solver.problem.derived_dims.empty();
   InputFacts made;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const auto& filled = solver.problem.filled_inputs;
-    if (const auto element = filled.find(inputs[i]); element != filled.end()) {
-      facts[i].contents = {.elements = {element->second}, .uniform = true};
-    }
-    if (solver.model.values[inputs[i]].tensor) DoubtDefault(solver, facts[i].shape);
-    const Fact* fact = solution.facts->Intern(std::move(facts[i]));
+    const Fact* fact = facts[i];
     if (derives) fact = WithShapeMapped(solution, fact, WithFixedDims);
     made.emplace_back(inputs[i], fact);
     // No tensor has a negative size, whatever its formula.

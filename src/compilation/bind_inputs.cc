@@ -156,4 +156,10 @@ std::vector<Cond> BoundRanges(const Spec& spec, const Solution& solution) {
   return ranges;
 }
 
+void LearnBoundRanges(const Spec& spec, const Solution& solution) {
+  for (const Cond range : BoundRanges(spec, solution)) {
+    if (Prove(range) != Truth::kNo) solution.env->Learn(range);
+  }
+}
+
 }  // namespace bbc::core

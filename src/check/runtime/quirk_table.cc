@@ -145,8 +145,9 @@ bool ReducesNoBools(const QuirkSite& node) {
   return node.TypeOf(In(0)) == kBool && node.IsEmpty(In(0)) && node.ShapeOf(Out(0)).Static();
 }
 
-// The functions of these two have no kernels, though the ops' other forms load.
 bool FusesHardSwish(const QuirkSite& node) { return node.String("activation") == "HardSwish"; }
+
+// The functions of these two have no kernels, though the ops' other forms load.
 bool IsExactOnDoubles(const QuirkSite& node) {
   return IsOnDoubles(node) && node.String("approximate") != "tanh";
 }

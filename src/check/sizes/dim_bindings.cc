@@ -155,9 +155,7 @@ class DimBindingChecker {
     if (!CheckNamesIn(sizes.formula, sizes.place)) return;
     const Symbol& own = env_.symbol(symbol);
     const LearningScope scope(env_);
-    for (const Cond range : BoundRanges(spec_, solution_)) {
-      if (Prove(range) != Truth::kNo) env_.Learn(range);
-    }
+    LearnBoundRanges(spec_, solution_);
     const Dim size = env_.SymbolDim(symbol);
     const Dim formula = InputFormula(solution_, sizes.formula);
     const auto is_beyond = [&](Dim least, Dim most) {

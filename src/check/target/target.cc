@@ -174,9 +174,7 @@ void CheckTargets(const Compilation& compilation, Findings& findings) {
   for (const SizeCondition& required : compilation.solution.requirements) {
     env.Learn(required.condition);
   }
-  for (const Cond range : BoundRanges(compilation.spec, compilation.solution)) {
-    if (Prove(range) != Truth::kNo) env.Learn(range);
-  }
+  LearnBoundRanges(compilation.spec, compilation.solution);
   if (spec.target) TargetWalk(compilation, *spec.target, "this target", findings).CheckModel();
   for (std::size_t i = 0; i < compilation.slots.bound.size(); ++i) {
     const Slot& slot = spec.slots[i];

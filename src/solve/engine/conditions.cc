@@ -59,7 +59,6 @@ Conditions Tidied(DimEnv& env, Conditions all) {
 
 // A page of arithmetic that no size is found to break is an identity that bbc could not prove.
 void DropUnreadableIdentities(DimEnv& env, Conditions& requirements) {
-  const std::vector<Interval> ranges(env.symbol_count(), {.min = 0});
   const auto is_readable = [](const SizeCondition& each) {
     return SymbolsOf(each.condition).size() != 1 ||
            ToString(each.condition).size() <= kLongestReadableCondition;
@@ -68,6 +67,8 @@ void DropUnreadableIdentities(DimEnv& env, Conditions& requirements) {
   for (const SizeCondition& each : requirements) {
     if (is_readable(each)) readable.push_back(each.condition);
   }
+  if (readable.size() == requirements.size()) return;
+  const std::vector<Interval> ranges(env.symbol_count(), {.min = 0});
   std::erase_if(requirements, [&](const SizeCondition& each) {
     if (is_readable(each)) return false;
     const auto holds_at = [&](std::int64_t size) {
